@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.25)
+project(gbench VERSION 0.1.0 DESCRIPTION "Verified CPU and GPU benchmarks" LANGUAGES C CXX)
+
+option(GBENCH_CUDA "Build the CUDA back end if the toolkit is found" ON)
+option(GBENCH_TESTS "Build the tests" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Nothing that is timed is compiled here, so a shorter build is worth more than -O3.
+string(REPLACE "-O3" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+include(cmake/dependencies.cmake)
+include(cmake/layers.cmake)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion)
+
+add_subdirectory(src)
+
+if(GBENCH_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,58 @@
+# Each library is the system's if it has one, else a pinned release: cluster users have no root.
+include(FetchContent)
+
+function(gbench_require name repository commit)
+  FetchContent_Declare(${name} GIT_REPOSITORY https://github.com/${repository}.git GIT_TAG ${commit}
+                       SYSTEM FIND_PACKAGE_ARGS ${ARGN})
+  FetchContent_MakeAvailable(${name})
+endfunction()
+
+gbench_require(CLI11 CLIUtils/CLI11 6c7b07a878ad834957b98d0f9ce1dbe0cb204fc9 2.1) # 2.4.2
+gbench_require(fmt fmtlib/fmt e69e5f977d458f2650bb346dadf2ad30c5320281 9) # 10.2.1
+gbench_require(nlohmann_json nlohmann/json 9cca280a4d0ccf0c08f47a99aa71d1b0e52f8d03 3.11) # 3.11.3
+if(GBENCH_TESTS)
+  gbench_require(Catch2 catchorg/Catch2 b5373dadca40b7edc8570cf9470b9b1cb1934d40) # 3.5.4
+endif()
+
+# xxHash is used as a header alone, so the binary runs on nodes that lack the library.
+find_path(XXHASH_INCLUDE_DIR xxhash.h)
+if(NOT XXHASH_INCLUDE_DIR)
+  gbench_require(xxHash Cyan4973/xxHash bbb27a5efb85b92a0486cf361a8635715a53f6ba) # 0.8.2
+  FetchContent_GetProperties(xxHash SOURCE_DIR XXHASH_INCLUDE_DIR)
+endif()
+add_library(gbench_xxhash INTERFACE)
+target_include_directories(gbench_xxhash SYSTEM INTERFACE "${XXHASH_INCLUDE_DIR}")
+
+add_library(gbench_hwloc INTERFACE)
+find_path(HWLOC_INCLUDE_DIR hwloc.h)
+find_library(HWLOC_LIBRARY hwloc)
+if(NOT HWLOC_INCLUDE_DIR OR NOT HWLOC_LIBRARY)
+  include(ExternalProject)
+  set(GBENCH_HWLOC_URL https://download.open-mpi.org/release/hwloc/v2.9/hwloc-2.9.0.tar.bz2
+      CACHE STRING "Where the pinned hwloc comes from; may be a local file")
+  set(prefix "${PROJECT_BINARY_DIR}/_deps/hwloc")
+  set(HWLOC_INCLUDE_DIR "${prefix}/include")
+  set(HWLOC_LIBRARY "${prefix}/lib/libhwloc.a")
+  ExternalProject_Add(pinned_hwloc
+    URL "${GBENCH_HWLOC_URL}"
+    URL_HASH SHA256=2070e963596a2421b9af8eca43bdec113ee1107aaf7ccb475d4d3767a8856887
+    DOWNLOAD_EXTRACT_TIMESTAMP ON # keeps automake from running again
+    PREFIX "${prefix}"
+    CONFIGURE_COMMAND <SOURCE_DIR>/configure --prefix=${prefix} --libdir=${prefix}/lib --with-pic
+                      --enable-static --disable-shared --disable-io --disable-libxml2
+                      --disable-libudev --disable-cairo CC=${CMAKE_C_COMPILER}
+    BUILD_COMMAND make -C hwloc install
+    INSTALL_COMMAND make -C include install
+    BUILD_BYPRODUCTS "${HWLOC_LIBRARY}"
+    LOG_CONFIGURE ON LOG_BUILD ON LOG_INSTALL ON LOG_OUTPUT_ON_FAILURE ON)
+  add_dependencies(gbench_hwloc pinned_hwloc)
+endif()
+target_include_directories(gbench_hwloc SYSTEM INTERFACE "${HWLOC_INCLUDE_DIR}")
+target_link_libraries(gbench_hwloc INTERFACE "${HWLOC_LIBRARY}")
+
+# Only the kernels link OpenMP, at run time. This finds out now whether they will be able to.
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+if(GBENCH_CUDA)
+  find_package(CUDAToolkit 12)
+endif()

@@ -1,0 +1,102 @@
+#pragma once
+
+#include "gbench/program.hpp"
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <set>
+#include <string>
+
+namespace gbench {
+
+enum class DeviceKind : std::uint8_t { cpu, gpu };
+
+enum class Feature : std::uint8_t {
+  sse2,
+  avx,
+  avx2,
+  avx512,
+  fma,
+  neon,
+  ptx,              ///< kernels may hold inline PTX
+  dependent_launch, ///< a kernel may start before its predecessor has ended
+  known_clock,      ///< throttling can be detected
+};
+
+using Extent = std::array<std::uint32_t, 3>;
+
+/// What is known of a device without running anything. Zero means unknown.
+struct DeviceInfo {
+  std::string backend;
+  DeviceKind kind = DeviceKind::gpu;
+  int id = 0;
+  std::string name;
+  std::string architecture;
+  std::string driver{};
+  std::uint64_t memory_bytes = 0;
+  std::uint64_t free_memory_bytes = 0;
+  std::uint64_t last_level_cache_bytes = 0;
+  double peak_bytes_per_second = 0;
+  double clock_hertz = 0;
+  double memory_clock_hertz = 0;
+  /// Cores, multiprocessors or compute units.
+  int units = 0;
+  int warp_size = 0;
+  std::uint32_t max_unit_threads = 2048;
+  std::uint32_t max_block_threads = 1024;
+  Extent max_block{1024, 1024, 64};
+  std::set<Feature> features{};
+
+  [[nodiscard]] bool has(Feature feature) const { return features.contains(feature); }
+};
+
+/// How a GPU kernel is launched. CPU kernels and vendor libraries shape their own work.
+struct Shape {
+  Extent grid{1, 1, 1};
+  Extent block{1, 1, 1};
+  bool dependent_launch = false;
+};
+
+/// A compiled entry point, whose only argument is one struct.
+class Kernel {
+public:
+  using Launcher = std::function<void(const Shape&, const void* arguments)>;
+  explicit Kernel(Launcher launcher) : launcher_(std::move(launcher)) {}
+
+  /// Queues the kernel on a GPU; runs it to its end on the CPU.
+  template <class Arguments>
+  void operator()(const Shape& shape, const Arguments& arguments) const {
+    launcher_(shape, &arguments);
+  }
+
+private:
+  Launcher launcher_;
+};
+
+/// Device memory, aligned to 256 bytes or more. On the CPU it is not touched yet.
+using Buffer = std::shared_ptr<std::byte>;
+
+enum class HugePages : std::uint8_t { none, transparent, reserved };
+
+/// A device that is set up for one point. Every call may throw PointFailure.
+class Device {
+public:
+  Device() = default;
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  virtual ~Device() = default;
+
+  [[nodiscard]] virtual const DeviceInfo& info() const = 0;
+  /// The page size applies to the CPU's memory.
+  virtual Buffer allocate(std::size_t bytes, HugePages pages) = 0;
+  /// Both copies wait for the work queued before them, and are complete on return.
+  virtual void upload(void* device, const void* host, std::size_t bytes) = 0;
+  virtual void download(void* host, const void* device, std::size_t bytes) = 0;
+  /// Compiles the program with the point's compiler options, or takes it from the cache.
+  virtual Kernel load(const Program& program, const std::string& entry) = 0;
+};
+
+} // namespace gbench

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+#include <utility>
+
+namespace gbench {
+
+namespace exit_code {
+inline constexpr int success = 0;
+inline constexpr int failure = 1;
+inline constexpr int usage = 2;
+inline constexpr int wrong_result = 3;
+inline constexpr int signal_base = 128;
+} // namespace exit_code
+
+/// A message of one or two lines: the option or file, the cause, and the way out.
+class Error : public std::runtime_error {
+public:
+  template <class... Args>
+  explicit Error(fmt::format_string<Args...> format, Args&&... args)
+      : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
+};
+
+/// The command line is at fault.
+struct UsageError : Error {
+  using Error::Error;
+};
+
+/// One point of a sweep cannot run; --skip-invalid-parameters turns this into a skipped row.
+struct InvalidPoint : UsageError {
+  using UsageError::UsageError;
+};
+
+/// A point failed at run time. It is recorded and the sweep goes on.
+struct PointFailure : Error {
+  using Error::Error;
+};
+
+/// A back end, driver or device that was asked for is not there.
+struct NoDevice : Error {
+  using Error::Error;
+};
+
+struct FileError : Error {
+  using Error::Error;
+};
+
+} // namespace gbench

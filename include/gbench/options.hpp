@@ -1,0 +1,24 @@
+#pragma once
+
+// The options that benchmarks and back ends have in common.
+
+#include "gbench/parameter.hpp"
+
+namespace gbench::options {
+
+extern const Integer seed;
+extern const Integer device;
+extern const Text compiler;
+extern const Text compiler_flags;
+extern const Text kernel_dir;
+extern const Flag print_code;
+
+// CPU back ends
+extern const Integer threads;
+extern const Text platform_preset;
+
+// GPU back ends
+extern const Text backend;
+extern const Text gpu_architecture;
+
+} // namespace gbench::options

@@ -1,0 +1,78 @@
+#pragma once
+
+#include "gbench/value.hpp"
+
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace gbench {
+
+enum class Role : std::uint8_t {
+  problem,   ///< what is computed
+  tuning,    ///< how it is computed; when unset it is chosen for the device
+  measuring, ///< how it is sampled
+  run,       ///< holds for the whole run: takes no range and has no column
+};
+
+enum class Type : std::uint8_t { flag, integer, real, text, name_list };
+
+struct Choice {
+  std::string name;
+  Names aliases{};
+};
+
+/// One declaration gives an option its parsing, its checks, its help and its column.
+struct Parameter {
+  std::string name;
+  Role role = Role::tuning;
+  std::string help{};
+  /// The default as it would be typed. Without one the option starts unset.
+  std::string fallback{};
+  /// For the help: what an unset option becomes.
+  std::string when_unset{};
+  std::vector<Choice> choices{};
+  double minimum = 0;
+  double maximum = std::numeric_limits<double>::infinity();
+  bool accepts_bytes = false;
+  bool repeatable = false;
+  int arity = 1;
+  char letter = '\0';
+  Names aliases{};
+  std::string placeholder{};
+  /// Set by Option.
+  Type type = Type::text;
+
+  /// Whether --no-NAME exists.
+  [[nodiscard]] bool has_negation() const { return type == Type::flag && !name.starts_with("no-"); }
+};
+
+using Parameters = std::vector<const Parameter*>;
+
+/// A parameter that a Point can be indexed with.
+template <class T>
+struct Option : Parameter {
+  explicit Option(Parameter declaration) : Parameter(std::move(declaration)) {
+    if constexpr (std::is_same_v<T, bool>) {
+      type = Type::flag;
+    } else if constexpr (std::is_same_v<T, std::int64_t> || std::is_same_v<T, Tuple>) {
+      type = Type::integer;
+    } else if constexpr (std::is_same_v<T, double>) {
+      type = Type::real;
+    } else if constexpr (std::is_same_v<T, Names>) {
+      type = Type::name_list;
+    } else {
+      static_assert(std::is_same_v<T, std::string>);
+    }
+  }
+};
+
+using Flag = Option<bool>;
+using Integer = Option<std::int64_t>;
+using Real = Option<double>;
+using Text = Option<std::string>;
+
+} // namespace gbench

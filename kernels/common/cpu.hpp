@@ -1,0 +1,39 @@
+#pragma once
+
+// The prelude of every CPU kernel.
+
+#include "common/types.hpp"
+
+#include <omp.h>
+
+#define KERNEL extern "C"
+#define DEVICE static inline __attribute__((always_inline))
+
+/// How gbench reaches this library's OpenMP threads, to count and pin them and to evict their
+/// caches. It also sets the size of every later team.
+extern "C" int gbench_run_on_team(int threads, void (*task)(void*, int), void* context) {
+  omp_set_dynamic(0);
+  omp_set_num_threads(threads);
+  int started = 0;
+#pragma omp parallel reduction(+ : started)
+  {
+    task(context, omp_get_thread_num());
+    started += 1;
+  }
+  return started;
+}
+
+struct Share {
+  u64 begin;
+  u64 end;
+};
+
+/// The calling thread's contiguous part of [0, size), cut at multiples of `granule`. Filling and
+/// computing both use it, so each thread works on the pages that it touched first.
+DEVICE Share thread_share(u64 size, u64 granule) {
+  const auto threads = static_cast<u64>(omp_get_num_threads());
+  const auto thread = static_cast<u64>(omp_get_thread_num());
+  const u64 granules = size / granule;
+  const u64 end = thread + 1 == threads ? size : granules * (thread + 1) / threads * granule;
+  return {granules * thread / threads * granule, end};
+}

@@ -1,0 +1,59 @@
+#pragma once
+
+// The prelude of every GPU kernel: all that differs between CUDA and HIP lies behind it.
+
+#include "common/types.hpp"
+
+#ifdef __HIP__
+#include "common/gpu_amd.hpp"
+#else
+#include "common/gpu_nvidia.hpp"
+#endif
+
+#define KERNEL extern "C" __global__
+
+template <class To, class From>
+DEVICE To bit_cast(const From& from) {
+  static_assert(sizeof(To) == sizeof(From), "bit_cast keeps the size");
+  To to;
+  copy_bytes(&to, &from, sizeof(To));
+  return to;
+}
+
+/// The value that the thread `distance` lanes up holds. Every lane of the warp must call it.
+template <class T>
+DEVICE T shuffle_down(const T& value, int distance) {
+  struct Words {
+    u32 word[sizeof(T) / 4];
+  };
+  auto words = bit_cast<Words>(value);
+  for (u32& word : words.word) {
+    word = shuffle_word_down(word, distance);
+  }
+  return bit_cast<T>(words);
+}
+
+/// The sum over a block of `threads`, valid in thread 0. Every thread must call it.
+template <int threads, class T>
+DEVICE T block_sum(T value, int thread) {
+  // A block that ends in a partial warp cannot shuffle, and adds through shared memory alone.
+  constexpr int group = threads % warp_size == 0 ? warp_size : 1;
+  __shared__ T partial[threads / group];
+  for (int distance = group / 2; distance > 0; distance /= 2) {
+    value += shuffle_down(value, distance);
+  }
+  if (thread % group == 0) {
+    partial[thread / group] = value;
+  }
+  __syncthreads();
+  value = 0;
+  if (thread < group) {
+    for (int index = thread; index < threads / group; index += group) {
+      value += partial[index];
+    }
+    for (int distance = group / 2; distance > 0; distance /= 2) {
+      value += shuffle_down(value, distance);
+    }
+  }
+  return value;
+}

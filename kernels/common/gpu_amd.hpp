@@ -1,0 +1,77 @@
+#pragma once
+
+#include "common/types.hpp"
+
+#ifndef __HIPCC_RTC__
+#include <hip/hip_runtime.h>
+#endif
+
+#define DEVICE static __device__ inline __attribute__((always_inline))
+
+// warpSize is no constant from ROCm 7 on. GCN and CDNA run 64 lanes, and HIP runs RDNA with 32.
+#if defined(__GFX8__) || defined(__GFX9__) || __AMDGCN_WAVEFRONT_SIZE == 64
+constexpr int warp_size = 64;
+#else
+constexpr int warp_size = 32;
+#endif
+
+/// RDNA's cycle counter is 20 bits wide.
+constexpr u64 core_cycle_mask = 0xFFFFF;
+
+DEVICE void copy_bytes(void* to, const void* from, u64 count) {
+  __builtin_memcpy(to, from, count);
+}
+
+DEVICE u32 shuffle_word_down(u32 word, int distance) {
+  return __shfl_down(word, static_cast<u32>(distance));
+}
+
+/// Ticks at a rate that does not follow the core's clock.
+DEVICE u64 wall_clock() {
+  return static_cast<u64>(wall_clock64());
+}
+
+DEVICE u64 core_cycles() {
+  return static_cast<u64>(clock64());
+}
+
+/// AMD GPUs have no dependent launch, and gbench refuses --pdl for them.
+DEVICE void overlap_with_neighbour_kernels() {}
+
+using Word16 = u32 __attribute__((vector_size(16)));
+
+namespace load_hint {
+
+struct plain {
+  template <class Word>
+  DEVICE void load(const Word* from, Word& to) {
+    to = *from;
+  }
+};
+
+struct streaming {
+  template <class Word>
+  DEVICE void load(const Word* from, Word& to) {
+    to = __builtin_nontemporal_load(from);
+  }
+};
+
+} // namespace load_hint
+
+namespace store_hint {
+
+struct plain {
+  template <class Word>
+  DEVICE void store(Word* to, Word word) {
+    *to = word;
+  }
+};
+
+struct streaming {
+  template <class Word>
+  DEVICE void store(Word* to, Word word) {
+    __builtin_nontemporal_store(word, to);
+  }
+};
+
+} // namespace store_hint

@@ -1,0 +1,37 @@
+#pragma once
+
+// What the host passes to STREAM's verifier. This file is shared with the host.
+
+#include "common/types.hpp"
+
+/// What an array should hold: an input, or the result of a kernel.
+enum class Content : u8 { a, b, c, copy, scale, add, triad, nstream, write, dot, read };
+
+/// Each array has a guard zone of this size on either side, which no kernel may write.
+constexpr u64 guard_bytes = u64{64} * 1024;
+
+constexpr u64 no_position = ~0ULL;
+
+struct Findings {
+  u64 mismatches;
+  /// Counted in elements from the start of the front guard zone.
+  u64 first_position;
+  /// The bytes of the element that `describe` names.
+  alignas(16) u64 expected[2];
+  /// The reference for dot and read. Integers add their 32-bit limbs apart, without carries.
+  f64 real_sum;
+  u64 limb_sums[4];
+};
+
+struct VerifierArguments {
+  /// The start of the front guard zone.
+  void* array;
+  u64 size;
+  u64 seed;
+  Content content;
+  /// fill: write what is certain to fail the check for `content`.
+  bool poison;
+  /// check: the position whose expected value is wanted, or no_position.
+  u64 describe;
+  Findings* findings;
+};

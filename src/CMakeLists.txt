@@ -1,0 +1,69 @@
+# Data flows one way: arguments, points, cases, samples, rows, writers.
+
+gbench_layer(base
+  SOURCES console.cpp files.cpp options.cpp point.cpp process.cpp shared_library.cpp signals.cpp
+          text.cpp value.cpp
+  LINKS ${CMAKE_DL_LIBS})
+target_include_directories(gbench_base PUBLIC ../include)
+target_link_libraries(gbench_base PUBLIC fmt::fmt-header-only)
+
+gbench_layer(sweep SOURCES progression.cpp range.cpp scalar.cpp sweep.cpp USES base)
+
+gbench_layer(measure
+  SOURCES engine.cpp sampling.cpp statistics.cpp stopping_rule.cpp stopwatch.cpp
+  USES base)
+
+gbench_layer(results
+  SOURCES csv.cpp json.cpp layout.cpp outputs.cpp report.cpp row.cpp sink.cpp spool.cpp table.cpp
+  USES base
+  LINKS nlohmann_json::nlohmann_json)
+
+gbench_layer(benchmarks
+  SOURCES catalogue.cpp data_type.cpp
+          stream/arrays.cpp stream/cases.cpp stream/cpu.cpp stream/gpu.cpp stream/problem.cpp
+  USES base)
+target_include_directories(gbench_benchmarks PRIVATE ../kernels)
+
+gbench_layer(backends
+  SOURCES machine.cpp profiler_range.cpp
+          compile/compiler.cpp compile/kernel_cache.cpp compile/sources.cpp
+          cpu/cpu_backend.cpp cpu/cpu_stopwatch.cpp cpu/host_memory.cpp cpu/processor.cpp
+          cpu/team.cpp cpu/topology.cpp
+          gpu/gpu_backend.cpp gpu/gpu_stopwatch.cpp
+  USES measure
+  LINKS gbench_hwloc gbench_xxhash)
+target_include_directories(gbench_backends PRIVATE ../kernels)
+
+file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/kernels/*")
+add_custom_command(
+  OUTPUT embedded_kernels.cpp
+  COMMAND "${CMAKE_COMMAND}" "-DKERNELS=${PROJECT_SOURCE_DIR}/kernels" -DOUTPUT=embedded_kernels.cpp
+          -P "${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake"
+  DEPENDS ${kernel_files} ../cmake/embed_kernels.cmake
+  VERBATIM)
+target_sources(gbench_backends PRIVATE embedded_kernels.cpp)
+
+gbench_layer(run
+  SOURCES context.cpp execution.cpp job.cpp progress.cpp rows.cpp runner.cpp version.cpp
+  USES backends results sweep)
+set_source_files_properties(run/version.cpp PROPERTIES
+                            COMPILE_DEFINITIONS "GBENCH_VERSION=\"${PROJECT_VERSION}\"")
+
+gbench_layer(cli
+  SOURCES arguments.cpp cli.cpp commands.cpp help.cpp run_options.cpp tree.cpp
+  USES benchmarks run
+  LINKS CLI11::CLI11)
+
+# Vendors' libraries are not linked but loaded on first use, from the run path or the system's.
+if(CUDAToolkit_FOUND)
+  cmake_path(GET CUDAToolkit_BIN_DIR PARENT_PATH cuda_root)
+  target_sources(gbench_backends PRIVATE backends/cuda/cuda_backend.cpp
+                 backends/cuda/cuda_runtime.cpp backends/cuda/driver.cpp backends/cuda/nvrtc.cpp)
+  target_compile_definitions(gbench_backends PRIVATE "GBENCH_CUDA_ROOT=\"${cuda_root}\"")
+  target_include_directories(gbench_backends SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  target_link_options(gbench_backends INTERFACE "LINKER:-rpath,${CUDAToolkit_LIBRARY_DIR}")
+endif()
+
+add_executable(gbench main.cpp)
+target_link_libraries(gbench PRIVATE gbench_cli)
+set_target_properties(gbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

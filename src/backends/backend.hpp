@@ -1,0 +1,50 @@
+#pragma once
+
+#include "backends/compile/compiler.hpp"
+#include "gbench/device.hpp"
+#include "gbench/point.hpp"
+#include "measure/stopwatch.hpp"
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace gbench {
+
+/// A device as the runner sees it: what benchmarks use, and what the engine uses.
+class OpenDevice : public Device {
+public:
+  virtual Stopwatch& stopwatch() = 0;
+  /// After a failure: whether every later call would fail too.
+  virtual bool is_lost() = 0;
+};
+
+/// The devices of one vendor's runtime, and their compilers.
+class Backend {
+public:
+  Backend() = default;
+  Backend(const Backend&) = delete;
+  Backend& operator=(const Backend&) = delete;
+  virtual ~Backend() = default;
+
+  /// At least one, or throws NoDevice with the reason. Free memory is not filled in.
+  virtual const std::vector<DeviceInfo>& devices() = 0;
+  /// Can be slow: a GPU needs a context for it.
+  virtual std::uint64_t free_memory(int id) = 0;
+  /// A stand-in for a GPU that need not be here, to compile for. Throws InvalidPoint.
+  virtual DeviceInfo stand_in(const std::string& architecture) = 0;
+
+  /// Chooses the back end's own options, such as the compiler. Throws InvalidPoint.
+  virtual void choose_options(Point& point, const DeviceInfo& device, Code code) = 0;
+  virtual Compiler compiler(const Program& program, const Point& point) = 0;
+  /// Programs that the back end itself loads to take samples.
+  virtual std::vector<Program> own_programs() { return {}; }
+
+  /// The device that the point names, set up for that point.
+  virtual std::unique_ptr<OpenDevice> open(const Point& point) = 0;
+};
+
+/// Cold samples sweep a buffer this many times the size of the last-level cache.
+inline constexpr std::uint64_t eviction_factor = 2;
+
+} // namespace gbench

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "gbench/point.hpp"
+#include "gbench/program.hpp"
+
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace gbench {
+
+/// The files of kernels/ by relative path. Defined in a file that the build generates.
+const std::map<std::string_view, std::string_view>& embedded_kernels();
+
+/// The program as one self-contained text: its constants, then its file with the kernel headers
+/// that it includes in place. Follows the point's --kernel-dir. Throws PointFailure.
+std::string program_source(const Program& program, const Point& point);
+
+/// Throws InvalidPoint unless the point's --kernel-dir, if any, holds the program's file.
+void check_kernel_dir(const Program& program, const Point& point);
+
+} // namespace gbench

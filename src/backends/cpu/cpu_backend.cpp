@@ -1,0 +1,119 @@
+#include "backends/cpu/cpu_backend.hpp"
+
+#include "backends/compile/kernel_cache.hpp"
+#include "backends/cpu/cpu_stopwatch.hpp"
+#include "backends/cpu/host_memory.hpp"
+#include "backends/cpu/processor.hpp"
+#include "backends/cpu/team.hpp"
+#include "gbench/errors.hpp"
+#include "gbench/options.hpp"
+
+#include <cstring>
+
+namespace gbench {
+namespace {
+
+Compiler host_compiler(const Program& program, const Point& point) {
+  const std::string path = locate_compiler(point[options::compiler]);
+  const std::string preset = program.trusted ? "basic" : point[options::platform_preset];
+  Names flags{"-std=c++17", "-fopenmp", "-fPIC", "-shared", "-fno-exceptions"};
+  if (preset != "none") {
+    flags.emplace_back("-O3");
+  }
+  const std::string native =
+      processor_architecture() == "x86_64" ? "-march=native" : "-mcpu=native";
+  if (preset == "native") {
+    flags.push_back(native);
+  }
+  Compiler compiler = external_compiler(path, compile_flags(flags, program, point), ".cpp", ".so");
+  // Nodes with different CPUs share a home. The predefined macros say what "native" is here.
+  compiler.target += remembered_output({path, native, "-dM", "-E", "-x", "c++", "/dev/null"});
+  return compiler;
+}
+
+class CpuDevice : public OpenDevice {
+public:
+  CpuDevice(const DeviceInfo& info, Point point)
+      : info_(info), point_(std::move(point)), team_(static_cast<int>(point_[options::threads])),
+        stopwatch_(team_) {}
+
+  [[nodiscard]] const DeviceInfo& info() const override { return info_; }
+
+  Buffer allocate(std::size_t bytes, HugePages pages) override {
+    return allocate_host(bytes, pages);
+  }
+
+  void upload(void* device, const void* host, std::size_t bytes) override {
+    std::memcpy(device, host, bytes);
+  }
+
+  void download(void* host, const void* device, std::size_t bytes) override {
+    std::memcpy(host, device, bytes);
+  }
+
+  Kernel load(const Program& program, const std::string& entry) override {
+    team_.release_main_thread();
+    const SharedLibrary library(compile_cached(program, point_, host_compiler(program, point_)));
+    team_.adopt(library);
+    const auto function = library.symbol<void (*)(const void*)>(entry.c_str());
+    return Kernel([function](const Shape&, const void* arguments) { function(arguments); });
+  }
+
+  Stopwatch& stopwatch() override { return stopwatch_; }
+  bool is_lost() override { return false; }
+
+private:
+  const DeviceInfo& info_;
+  Point point_;
+  Team team_;
+  CpuStopwatch stopwatch_;
+};
+
+DeviceInfo describe_cpu() {
+  const std::vector<std::uint64_t> caches = topology().cache_bytes();
+  return {.backend = "openmp",
+          .kind = DeviceKind::cpu,
+          .name = topology().model(),
+          .architecture = processor_architecture(),
+          .memory_bytes = total_host_memory(),
+          .last_level_cache_bytes = caches.empty() ? 0 : caches.back(),
+          .clock_hertz = nominal_clock_hertz(),
+          .units = topology().cores(),
+          .features = processor_features()};
+}
+
+class CpuBackend : public Backend {
+public:
+  const std::vector<DeviceInfo>& devices() override { return devices_; }
+  std::uint64_t free_memory(int /*id*/) override { return free_host_memory(); }
+
+  DeviceInfo stand_in(const std::string& architecture) override {
+    throw InvalidPoint("CPU kernels are compiled for this CPU, not for {}", architecture);
+  }
+
+  void choose_options(Point& point, const DeviceInfo& /*device*/, Code /*code*/) override {
+    locate_compiler(point.choose(options::compiler, "g++"));
+    if (!point.has(options::threads)) {
+      point.choose(options::threads, default_thread_count());
+    }
+  }
+
+  Compiler compiler(const Program& program, const Point& point) override {
+    return host_compiler(program, point);
+  }
+
+  std::unique_ptr<OpenDevice> open(const Point& point) override {
+    return std::make_unique<CpuDevice>(devices_.front(), point);
+  }
+
+private:
+  std::vector<DeviceInfo> devices_{describe_cpu()};
+};
+
+} // namespace
+
+std::unique_ptr<Backend> make_cpu_backend() {
+  return std::make_unique<CpuBackend>();
+}
+
+} // namespace gbench

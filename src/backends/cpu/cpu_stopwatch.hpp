@@ -1,0 +1,23 @@
+#pragma once
+
+#include "backends/cpu/team.hpp"
+#include "gbench/device.hpp"
+#include "measure/stopwatch.hpp"
+
+namespace gbench {
+
+class CpuStopwatch : public Stopwatch {
+public:
+  explicit CpuStopwatch(const Team& team) : team_(team) {}
+
+  Reading time(const std::function<void()>& work, bool gated) override;
+  void evict_caches() override;
+  double step() override;
+
+private:
+  const Team& team_;
+  Buffer eviction_buffer_;
+  std::size_t bytes_per_thread_ = 0;
+};
+
+} // namespace gbench

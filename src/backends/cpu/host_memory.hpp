@@ -1,0 +1,17 @@
+#pragma once
+
+#include "base/files.hpp"
+#include "gbench/device.hpp"
+
+namespace gbench {
+
+/// Untouched pages, so that the first thread to write each one decides its NUMA node.
+Buffer allocate_host(std::size_t bytes, HugePages pages);
+
+std::uint64_t total_host_memory();
+
+/// What can be allocated without swapping or meeting a cgroup's limit. Reads /proc and /sys below
+/// `root`.
+std::uint64_t free_host_memory(const fs::path& root = "/");
+
+} // namespace gbench

@@ -1,0 +1,19 @@
+#pragma once
+
+// What only the processor itself can tell.
+
+#include "gbench/device.hpp"
+
+namespace gbench {
+
+std::string processor_architecture();
+std::set<Feature> processor_features();
+
+/// The calling core's clock over its nominal clock, found in a few microseconds. NaN without
+/// Feature::known_clock.
+double core_clock_share();
+
+/// Takes a millisecond. Zero without Feature::known_clock.
+double nominal_clock_hertz();
+
+} // namespace gbench

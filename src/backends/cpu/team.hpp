@@ -1,0 +1,44 @@
+#pragma once
+
+#include "backends/cpu/topology.hpp"
+#include "base/shared_library.hpp"
+
+#include <functional>
+
+namespace gbench {
+
+/// The OpenMP threads that run a point's kernels.
+///
+/// gbench links no OpenMP runtime itself. It reaches the threads through the loaded kernel, so
+/// that libgomp and libomp never meet in one kernel and the team that is checked is the one timed.
+class Team {
+public:
+  explicit Team(int threads);
+  Team(const Team&) = delete;
+  Team& operator=(const Team&) = delete;
+  ~Team() { release_main_thread(); }
+
+  /// Sizes and pins the library's team. Throws PointFailure if it comes out another size.
+  void adopt(const SharedLibrary& library);
+
+  /// Compilers and OpenMP runtimes inherit the main thread's affinity, and must not start on
+  /// its one core.
+  void release_main_thread() const { topology().set_affinity(process_affinity_); }
+
+  /// Calls `task` with each thread's number, and returns how many threads there were.
+  int run(std::function<void(int thread)> task) const;
+
+  [[nodiscard]] int size() const { return threads_; }
+
+private:
+  using Entry = int (*)(int threads, void (*task)(void*, int), void* context);
+
+  int threads_;
+  Topology::Affinity process_affinity_;
+  Entry entry_ = nullptr;
+};
+
+/// OMP_NUM_THREADS, else one a core. Throws InvalidPoint.
+int default_thread_count();
+
+} // namespace gbench

@@ -1,0 +1,105 @@
+#include "backends/cpu/topology.hpp"
+
+#include "base/text.hpp"
+#include "gbench/errors.hpp"
+
+#include <hwloc.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace gbench {
+namespace {
+
+using Bitmap = std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)>;
+
+Bitmap make_bitmap() {
+  return {hwloc_bitmap_alloc(), hwloc_bitmap_free};
+}
+
+} // namespace
+
+Topology::Topology() {
+  hwloc_topology_t found = nullptr;
+  hwloc_topology_init(&found);
+  topology_.reset(found, hwloc_topology_destroy);
+  if (hwloc_topology_load(found) != 0) {
+    throw NoDevice("hwloc cannot read this machine's topology");
+  }
+  // taskset, srun and mpirun hand over their placement as the process's affinity.
+  const Bitmap allowed = make_bitmap();
+  if (hwloc_get_cpubind(found, allowed.get(), HWLOC_CPUBIND_THREAD) == 0) {
+    hwloc_topology_restrict(found, allowed.get(), HWLOC_RESTRICT_FLAG_REMOVE_CPULESS);
+  }
+}
+
+std::string Topology::model() const {
+  hwloc_obj_t package = hwloc_get_obj_by_type(topology_.get(), HWLOC_OBJ_PACKAGE, 0);
+  const char* name = package != nullptr ? hwloc_obj_get_info_by_name(package, "CPUModel") : nullptr;
+  return name != nullptr ? std::string(trim(name)) : "CPU";
+}
+
+int Topology::packages() const {
+  return hwloc_get_nbobjs_by_type(topology_.get(), HWLOC_OBJ_PACKAGE);
+}
+
+int Topology::numa_nodes() const {
+  return hwloc_get_nbobjs_by_type(topology_.get(), HWLOC_OBJ_NUMANODE);
+}
+
+int Topology::cores() const {
+  const int depth = hwloc_get_type_or_below_depth(topology_.get(), HWLOC_OBJ_CORE);
+  return static_cast<int>(hwloc_get_nbobjs_by_depth(topology_.get(), depth));
+}
+
+int Topology::hardware_threads() const {
+  return hwloc_get_nbobjs_by_type(topology_.get(), HWLOC_OBJ_PU);
+}
+
+std::vector<std::uint64_t> Topology::cache_bytes() const {
+  std::vector<std::uint64_t> levels;
+  for (const hwloc_obj_type_t level :
+       {HWLOC_OBJ_L1CACHE, HWLOC_OBJ_L2CACHE, HWLOC_OBJ_L3CACHE, HWLOC_OBJ_L4CACHE}) {
+    std::uint64_t bytes = 0;
+    hwloc_obj_t cache = nullptr;
+    while ((cache = hwloc_get_next_obj_by_type(topology_.get(), level, cache)) != nullptr) {
+      bytes += cache->attr->cache.size;
+    }
+    if (bytes > 0) {
+      levels.push_back(bytes);
+    }
+  }
+  return levels;
+}
+
+void Topology::pin(int thread, int threads) const {
+  const int index = threads <= cores() ? thread * cores() / threads : thread % cores();
+  const int depth = hwloc_get_type_or_below_depth(topology_.get(), HWLOC_OBJ_CORE);
+  hwloc_obj_t core = hwloc_get_obj_by_depth(topology_.get(), depth, static_cast<unsigned>(index));
+  const int sibling = thread / cores() % hwloc_bitmap_weight(core->cpuset);
+  hwloc_obj_t place = hwloc_get_obj_inside_cpuset_by_type(
+      topology_.get(), core->cpuset, HWLOC_OBJ_PU, static_cast<unsigned>(sibling));
+  hwloc_set_cpubind(topology_.get(), place->cpuset, HWLOC_CPUBIND_THREAD);
+}
+
+Topology::Affinity Topology::affinity() const {
+  const Bitmap places = make_bitmap();
+  hwloc_get_cpubind(topology_.get(), places.get(), HWLOC_CPUBIND_THREAD);
+  Affinity text(static_cast<std::size_t>(hwloc_bitmap_list_snprintf(nullptr, 0, places.get())),
+                ' ');
+  hwloc_bitmap_list_snprintf(text.data(), text.size() + 1, places.get());
+  return text;
+}
+
+void Topology::set_affinity(const Affinity& affinity) const {
+  const Bitmap places = make_bitmap();
+  hwloc_bitmap_list_sscanf(places.get(), affinity.c_str());
+  hwloc_set_cpubind(topology_.get(), places.get(), HWLOC_CPUBIND_THREAD);
+}
+
+const Topology& topology() {
+  static const Topology found;
+  return found;
+}
+
+} // namespace gbench

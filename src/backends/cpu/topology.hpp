@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+struct hwloc_topology;
+
+namespace gbench {
+
+/// The part of the machine that this process may run on.
+class Topology {
+public:
+  Topology();
+
+  [[nodiscard]] std::string model() const;
+  [[nodiscard]] int packages() const;
+  [[nodiscard]] int numa_nodes() const;
+  [[nodiscard]] int cores() const;
+  [[nodiscard]] int hardware_threads() const;
+  /// Summed over all instances, from L1 data up to the last level.
+  [[nodiscard]] std::vector<std::uint64_t> cache_bytes() const;
+
+  /// Pins the calling thread: spread evenly over the cores, then over their hardware threads.
+  void pin(int thread, int threads) const;
+
+  /// Where the calling thread may run.
+  using Affinity = std::string;
+  [[nodiscard]] Affinity affinity() const;
+  void set_affinity(const Affinity& affinity) const;
+
+private:
+  std::shared_ptr<hwloc_topology> topology_;
+};
+
+/// Found on first use, which is before any thread is pinned.
+const Topology& topology();
+
+} // namespace gbench

@@ -1,0 +1,148 @@
+#include "backends/cuda/cuda_runtime.hpp"
+
+#include "backends/cuda/driver.hpp"
+
+#include <array>
+#include <bit>
+
+namespace gbench::cuda {
+namespace {
+
+CUdeviceptr address_of(const void* pointer) {
+  return std::bit_cast<CUdeviceptr>(pointer);
+}
+
+void launch(CUfunction function, CUstream stream, const Shape& shape, const void* arguments) {
+  CUlaunchAttribute overlap{};
+  overlap.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+  overlap.value.programmaticStreamSerializationAllowed = 1;
+  const CUlaunchConfig config{.gridDimX = shape.grid[0],
+                              .gridDimY = shape.grid[1],
+                              .gridDimZ = shape.grid[2],
+                              .blockDimX = shape.block[0],
+                              .blockDimY = shape.block[1],
+                              .blockDimZ = shape.block[2],
+                              .sharedMemBytes = 0,
+                              .hStream = stream,
+                              .attrs = &overlap,
+                              .numAttrs = shape.dependent_launch ? 1U : 0U};
+  std::array parameters{const_cast<void*>(arguments)};
+  CUDA_CALL(cuLaunchKernelEx, &config, function, parameters.data(), nullptr);
+}
+
+/// Uses the primary context, which vendor libraries built on the runtime API share.
+class CudaRuntime : public GpuRuntime {
+public:
+  explicit CudaRuntime(int id) {
+    CUDA_CALL(cuDeviceGet, &device_, id);
+    CUDA_CALL(cuDevicePrimaryCtxRetain, &context_, device_);
+    CUDA_CALL(cuCtxSetCurrent, context_);
+    CUDA_CALL(cuStreamCreate, &stream_, CU_STREAM_NON_BLOCKING);
+    CUDA_CALL(cuEventCreate, &start_, CU_EVENT_DEFAULT);
+    CUDA_CALL(cuEventCreate, &stop_, CU_EVENT_DEFAULT);
+    has_persisting_cache_ =
+        attribute(device_, CU_DEVICE_ATTRIBUTE_MAX_PERSISTING_L2_CACHE_SIZE) > 0;
+  }
+
+  ~CudaRuntime() override {
+    CUDA_FUNCTION(cuEventDestroy)(start_);
+    CUDA_FUNCTION(cuEventDestroy)(stop_);
+    CUDA_FUNCTION(cuStreamDestroy)(stream_);
+    CUDA_FUNCTION(cuDevicePrimaryCtxRelease)(device_);
+  }
+
+  void activate() override { CUDA_CALL(cuCtxSetCurrent, context_); }
+  void* stream() override { return stream_; }
+  void synchronize() override { CUDA_CALL(cuStreamSynchronize, stream_); }
+
+  std::uint64_t free_memory() override {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    CUDA_CALL(cuMemGetInfo, &free, &total);
+    return free;
+  }
+
+  Buffer allocate(std::size_t bytes) override {
+    CUdeviceptr address = 0;
+    CUDA_CALL(cuMemAlloc, &address, bytes);
+    return {std::bit_cast<std::byte*>(address),
+            [address](std::byte*) { CUDA_FUNCTION(cuMemFree)(address); }};
+  }
+
+  MappedMemory allocate_mapped(std::size_t bytes) override {
+    void* host = nullptr;
+    CUDA_CALL(cuMemHostAlloc, &host, bytes, CU_MEMHOSTALLOC_DEVICEMAP);
+    const std::shared_ptr<void> owner(host, CUDA_FUNCTION(cuMemFreeHost));
+    CUdeviceptr address = 0;
+    CUDA_CALL(cuMemHostGetDevicePointer, &address, host, 0);
+    return {owner, std::bit_cast<void*>(address)};
+  }
+
+  void upload(void* device, const void* host, std::size_t bytes) override {
+    CUDA_CALL(cuMemcpyHtoDAsync, address_of(device), host, bytes, stream_);
+  }
+
+  void download(void* host, const void* device, std::size_t bytes) override {
+    CUDA_CALL(cuMemcpyDtoHAsync, host, address_of(device), bytes, stream_);
+  }
+
+  void zero(void* device, std::size_t bytes) override {
+    CUDA_CALL(cuMemsetD8Async, address_of(device), 0, bytes, stream_);
+  }
+
+  void release_persisting_cache() override {
+    if (has_persisting_cache_) {
+      CUDA_CALL(cuCtxResetPersistingL2Cache);
+      std::size_t reserved = 0;
+      CUDA_CALL(cuCtxGetLimit, &reserved, CU_LIMIT_PERSISTING_L2_CACHE_SIZE);
+      if (reserved > 0) {
+        // Under MPS the limit is fixed and this call is refused, which is no failure of the point.
+        CUDA_FUNCTION(cuCtxSetLimit)(CU_LIMIT_PERSISTING_L2_CACHE_SIZE, 0);
+      }
+    }
+  }
+
+  Module load_module(std::string image) override {
+    CUmodule module = nullptr;
+    CUDA_CALL(cuModuleLoadData, &module, image.c_str());
+    return {module, CUDA_FUNCTION(cuModuleUnload)};
+  }
+
+  Kernel find_kernel(const Module& module, const std::string& name) override {
+    CUfunction function = nullptr;
+    CUDA_CALL(cuModuleGetFunction, &function, static_cast<CUmodule>(module.get()), name.c_str());
+    return Kernel([module, function, stream = stream_](const Shape& shape, const void* arguments) {
+      launch(function, stream, shape, arguments);
+    });
+  }
+
+  void record(Event event) override {
+    CUDA_CALL(cuEventRecord, event == Event::start ? start_ : stop_, stream_);
+  }
+
+  double seconds_between_events() override {
+    float milliseconds = 0;
+    CUDA_CALL(cuEventSynchronize, stop_);
+    CUDA_CALL(cuEventElapsedTime, &milliseconds, start_, stop_);
+    return static_cast<double>(milliseconds) / 1e3;
+  }
+
+  /// %globaltimer counts nanoseconds.
+  double reported_wall_clock_rate() override { return 1e9; }
+
+private:
+  CUdevice device_ = 0;
+  CUcontext context_ = nullptr;
+  CUstream stream_ = nullptr;
+  CUevent start_ = nullptr;
+  CUevent stop_ = nullptr;
+  bool has_persisting_cache_ = false;
+};
+
+} // namespace
+
+std::unique_ptr<GpuRuntime> make_runtime(int id) {
+  return std::make_unique<CudaRuntime>(id);
+}
+
+} // namespace gbench::cuda

@@ -1,0 +1,135 @@
+#include "backends/gpu/gpu_backend.hpp"
+
+#include "backends/compile/kernel_cache.hpp"
+#include "backends/gpu/gpu_stopwatch.hpp"
+#include "base/shared_library.hpp"
+#include "gbench/errors.hpp"
+#include "gbench/options.hpp"
+
+namespace gbench {
+
+struct GpuBackend::Gpu {
+  const DeviceInfo& info;
+  std::unique_ptr<GpuRuntime> runtime;
+  std::map<fs::path, Module> modules{};
+  std::unique_ptr<GpuStopwatch> stopwatch{};
+};
+
+class GpuBackend::GpuDevice : public OpenDevice {
+public:
+  GpuDevice(Backend& backend, Gpu& gpu, Point point)
+      : backend_(backend), gpu_(gpu), runtime_(*gpu.runtime), point_(std::move(point)) {}
+
+  [[nodiscard]] const DeviceInfo& info() const override { return gpu_.info; }
+
+  Buffer allocate(std::size_t bytes, HugePages /*pages*/) override {
+    return runtime_.allocate(bytes);
+  }
+
+  void upload(void* device, const void* host, std::size_t bytes) override {
+    runtime_.upload(device, host, bytes);
+    runtime_.synchronize();
+  }
+
+  void download(void* host, const void* device, std::size_t bytes) override {
+    runtime_.download(host, device, bytes);
+    runtime_.synchronize();
+  }
+
+  Kernel load(const Program& program, const std::string& entry) override {
+    if (program.code == Code::kernels) {
+      return runtime_.find_kernel(module_of(program), entry);
+    }
+    using Entry = const char* (*)(const void* arguments, void* stream);
+    const auto function = SharedLibrary(compile(program)).symbol<Entry>(entry.c_str());
+    return Kernel(
+        [function, entry, stream = runtime_.stream()](const Shape&, const void* arguments) {
+          if (const char* error = function(arguments, stream)) {
+            throw PointFailure("{}: {}", entry, error);
+          }
+        });
+  }
+
+  Stopwatch& stopwatch() override {
+    if (!gpu_.stopwatch) {
+      gpu_.stopwatch =
+          std::make_unique<GpuStopwatch>(runtime_, info(), module_of(timing_program()));
+    }
+    return *gpu_.stopwatch;
+  }
+
+  bool is_lost() override {
+    // A fault in a kernel poisons the context: the error comes back from every later call.
+    try {
+      runtime_.synchronize();
+      runtime_.free_memory();
+      return false;
+    } catch (const PointFailure&) {
+      return true;
+    }
+  }
+
+private:
+  fs::path compile(const Program& program) {
+    return compile_cached(program, point_, backend_.compiler(program, point_));
+  }
+
+  Module module_of(const Program& program) {
+    // Bounds what a sweep over tuning options keeps loaded. Kernels in use hold their own module.
+    constexpr std::size_t max_modules = 32;
+    const fs::path image = compile(program);
+    if (!gpu_.modules.contains(image)) {
+      if (gpu_.modules.size() == max_modules) {
+        gpu_.modules.clear();
+      }
+      gpu_.modules.emplace(image, runtime_.load_module(read_file(image)));
+    }
+    return gpu_.modules.at(image);
+  }
+
+  Backend& backend_;
+  Gpu& gpu_;
+  GpuRuntime& runtime_;
+  Point point_;
+};
+
+GpuBackend::GpuBackend() = default;
+GpuBackend::~GpuBackend() = default;
+
+const std::vector<DeviceInfo>& GpuBackend::devices() {
+  try {
+    if (devices_.empty()) {
+      devices_ = find_devices();
+    }
+  } catch (const PointFailure& error) {
+    throw NoDevice("no usable driver ({})", error.what());
+  }
+  if (devices_.empty()) {
+    throw NoDevice("the driver sees no device");
+  }
+  return devices_;
+}
+
+GpuBackend::Gpu& GpuBackend::activate(int id) {
+  std::unique_ptr<Gpu>& gpu = gpus_[id];
+  if (!gpu) {
+    gpu = std::make_unique<Gpu>(Gpu{devices().at(static_cast<std::size_t>(id)), make_runtime(id)});
+  }
+  gpu->runtime->activate();
+  return *gpu;
+}
+
+std::uint64_t GpuBackend::free_memory(int id) {
+  return activate(id).runtime->free_memory();
+}
+
+std::vector<Program> GpuBackend::own_programs() {
+  return {timing_program()};
+}
+
+std::unique_ptr<OpenDevice> GpuBackend::open(const Point& point) {
+  return std::make_unique<GpuDevice>(*this, activate(static_cast<int>(point[options::device])),
+                                     point);
+}
+
+} // namespace gbench

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "backends/backend.hpp"
+#include "backends/gpu/gpu_runtime.hpp"
+
+#include <map>
+
+namespace gbench {
+
+/// What the CUDA and HIP back ends share: keeping each GPU open, with its modules, between points.
+class GpuBackend : public Backend {
+public:
+  GpuBackend();
+  ~GpuBackend() override;
+
+  const std::vector<DeviceInfo>& devices() final;
+  std::uint64_t free_memory(int id) final;
+  std::vector<Program> own_programs() final;
+  std::unique_ptr<OpenDevice> open(const Point& point) final;
+
+protected:
+  /// May be empty. Throws PointFailure where the driver is missing or does not start.
+  virtual std::vector<DeviceInfo> find_devices() = 0;
+  virtual std::unique_ptr<GpuRuntime> make_runtime(int id) = 0;
+
+private:
+  struct Gpu;
+  class GpuDevice;
+
+  Gpu& activate(int id);
+
+  std::vector<DeviceInfo> devices_;
+  std::map<int, std::unique_ptr<Gpu>> gpus_;
+};
+
+/// Bytes a second over the memory bus, which transfers on both edges of its clock.
+inline double peak_memory_rate(double clock_hertz, int bus_bits) {
+  return 2 * clock_hertz * bus_bits / 8;
+}
+
+} // namespace gbench

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "gbench/device.hpp"
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+namespace gbench {
+
+enum class Event : std::uint8_t { start, stop };
+
+/// Host memory that kernels can read and write while they run.
+struct MappedMemory {
+  std::shared_ptr<void> host;
+  void* device = nullptr;
+};
+
+using Module = std::shared_ptr<void>;
+
+/// One GPU and one stream on it, in terms that CUDA and HIP share. Calls throw PointFailure.
+class GpuRuntime {
+public:
+  GpuRuntime() = default;
+  GpuRuntime(const GpuRuntime&) = delete;
+  GpuRuntime& operator=(const GpuRuntime&) = delete;
+  virtual ~GpuRuntime() = default;
+
+  /// Makes this the calling thread's GPU. All other calls assume that it is.
+  virtual void activate() = 0;
+  virtual void* stream() = 0;
+  virtual void synchronize() = 0;
+
+  virtual std::uint64_t free_memory() = 0;
+  virtual Buffer allocate(std::size_t bytes) = 0;
+  virtual MappedMemory allocate_mapped(std::size_t bytes) = 0;
+  /// These three are queued on the stream.
+  virtual void upload(void* device, const void* host, std::size_t bytes) = 0;
+  virtual void download(void* host, const void* device, std::size_t bytes) = 0;
+  virtual void zero(void* device, std::size_t bytes) = 0;
+  /// Returns lines that a kernel made persist, and their reservation, to the ordinary cache.
+  virtual void release_persisting_cache() = 0;
+
+  virtual Module load_module(std::string image) = 0;
+  /// The kernel keeps its module loaded.
+  virtual Kernel find_kernel(const Module& module, const std::string& name) = 0;
+
+  virtual void record(Event event) = 0;
+  /// Waits for the stop event.
+  virtual double seconds_between_events() = 0;
+  /// Ticks a second of the clock that kernels read with wall_clock(); 0 if the driver cannot say.
+  virtual double reported_wall_clock_rate() = 0;
+};
+
+} // namespace gbench

@@ -1,0 +1,121 @@
+#include "backends/gpu/gpu_stopwatch.hpp"
+
+#include "backends/backend.hpp"
+#include "common/timing_arguments.hpp"
+#include "gbench/errors.hpp"
+
+#include <cmath>
+
+namespace gbench {
+namespace {
+
+constexpr double gate_timeout_seconds = 1;
+/// Shorter than the host takes to queue a sample, so reading the clock delays nothing.
+constexpr double clock_probe_seconds = 1e-6;
+
+} // namespace
+
+const Program& timing_program() {
+  static const Program program{.file = "common/timing.cu", .trusted = true};
+  return program;
+}
+
+GpuStopwatch::GpuStopwatch(GpuRuntime& runtime, const DeviceInfo& device,
+                           const Module& timing_module)
+    : runtime_(runtime), device_(device), gate_(runtime.find_kernel(timing_module, "gate")),
+      read_clock_(runtime.find_kernel(timing_module, "read_wall_clock")),
+      state_(runtime.allocate_mapped(sizeof(GateState))) {}
+
+volatile GateState& GpuStopwatch::state() const {
+  return *static_cast<volatile GateState*>(state_.host.get());
+}
+
+void GpuStopwatch::launch(const Kernel& kernel, std::uint64_t timeout_ticks,
+                          std::uint64_t probe_ticks) const {
+  kernel(Shape{},
+         GateArguments{static_cast<GateState*>(state_.device), timeout_ticks, probe_ticks});
+}
+
+Reading GpuStopwatch::time(const std::function<void()>& work, bool gated) {
+  const double rate = gated ? wall_clock_rate() : 0;
+  runtime_.synchronize();
+  state().open = 0;
+  if (gated) {
+    launch(gate_, static_cast<std::uint64_t>(gate_timeout_seconds * rate),
+           static_cast<std::uint64_t>(clock_probe_seconds * rate));
+  }
+  double start = host_seconds();
+  try {
+    runtime_.record(Event::start);
+    work();
+    runtime_.record(Event::stop);
+  } catch (...) {
+    state().open = 1;
+    throw;
+  }
+  if (gated) {
+    start = host_seconds();
+    state().open = 1;
+  }
+  Reading reading{.device_seconds = runtime_.seconds_between_events()};
+  reading.host_seconds = host_seconds() - start;
+  if (gated) {
+    reading.gate_expired = state().expired != 0;
+    const double probe_seconds = static_cast<double>(state().ticks) / rate;
+    reading.clock_share = static_cast<double>(state().cycles) / probe_seconds / device_.clock_hertz;
+    step_ = static_cast<double>(state().step_ticks) / rate;
+  }
+  return reading;
+}
+
+void GpuStopwatch::evict_caches() {
+  const std::size_t bytes = eviction_factor * device_.last_level_cache_bytes;
+  if (!eviction_buffer_) {
+    eviction_buffer_ = runtime_.allocate(bytes);
+  }
+  runtime_.release_persisting_cache();
+  // Writing leaves dirty lines for the timed kernel to write back, as many as it leaves behind
+  // itself. After a reading sweep, its last stores would look free.
+  runtime_.zero(eviction_buffer_.get(), bytes);
+}
+
+double GpuStopwatch::wall_clock_rate() {
+  if (wall_clock_rate_ == 0) {
+    const double reported = runtime_.reported_wall_clock_rate();
+    wall_clock_rate_ = reported > 0 ? reported : calibrate_wall_clock();
+  }
+  return wall_clock_rate_;
+}
+
+double GpuStopwatch::calibrate_wall_clock() {
+  struct Stamp {
+    double host;
+    std::uint64_t ticks;
+  };
+  // Of several readings, the one that the host brackets most tightly is the most certain.
+  const auto take_stamp = [&] {
+    Stamp best{};
+    double tightest = HUGE_VAL;
+    for (int attempt = 0; attempt < 8; ++attempt) {
+      const double before = now();
+      launch(read_clock_, 0, 0);
+      runtime_.synchronize();
+      if (const double after = now(); after - before < tightest) {
+        tightest = after - before;
+        best = {after, state().ticks};
+      }
+    }
+    return best;
+  };
+  const Stamp first = take_stamp();
+  pause(0.05);
+  const Stamp last = take_stamp();
+  const double rate = static_cast<double>(last.ticks - first.ticks) / (last.host - first.host);
+  if (rate < 1e6) {
+    throw PointFailure("the GPU's wall clock does not run; pass --disable-blocking-kernel");
+  }
+  // These clocks run at whole megahertz.
+  return std::round(rate / 1e6) * 1e6;
+}
+
+} // namespace gbench

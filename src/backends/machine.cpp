@@ -1,0 +1,92 @@
+#include "backends/machine.hpp"
+
+#include "backends/cpu/cpu_backend.hpp"
+#include "backends/cuda/cuda_backend.hpp"
+#include "base/text.hpp"
+#include "gbench/errors.hpp"
+
+namespace gbench {
+namespace {
+
+[[maybe_unused]] Machine::Factory not_built(const char* toolkit, const char* variable) {
+  return [=]() -> std::unique_ptr<Backend> {
+    throw NoDevice("gbench was built without {}; configure it with -D{}=DIR", toolkit, variable);
+  };
+}
+
+} // namespace
+
+Machine::Machine() {
+  factories_[cpu_backend_name] = make_cpu_backend;
+#ifdef GBENCH_CUDA_ROOT
+  factories_["cuda"] = make_cuda_backend;
+#else
+  factories_["cuda"] = not_built("the CUDA Toolkit", "CUDAToolkit_ROOT");
+#endif
+  factories_["hip"] = not_built("ROCm", "ROCM_PATH");
+}
+
+void Machine::replace(const std::string& name, Factory factory) {
+  factories_[name] = std::move(factory);
+}
+
+Backend& Machine::backend(const std::string& name) {
+  std::unique_ptr<Backend>& backend = backends_[name];
+  if (!backend) {
+    backend = factories_.at(name)();
+  }
+  return *backend;
+}
+
+const DeviceInfo& Machine::device(const std::string& backend_name, int id) {
+  if (const auto known = devices_.find({backend_name, id}); known != devices_.end()) {
+    return known->second;
+  }
+  Names present;
+  for (DeviceInfo device : backend(backend_name).devices()) {
+    if (device.id == id) {
+      device.free_memory_bytes = backend(backend_name).free_memory(id);
+      return devices_[{backend_name, id}] = device;
+    }
+    present.push_back(fmt::format("{} ({})", device.id, device.name));
+  }
+  throw NoDevice("--device {}: no such {} device; the ids are {}", id, backend_name,
+                 join(present, ", "));
+}
+
+std::string Machine::present_gpu_backend() {
+  if (gpu_backend_.empty() && why_no_gpu_.empty()) {
+    Names reasons;
+    for (const std::string& name : gpu_backend_names) {
+      try {
+        backend(name).devices();
+        return gpu_backend_ = name;
+      } catch (const NoDevice& error) {
+        reasons.push_back(fmt::format("{}: {}", name, error.what()));
+      }
+    }
+    why_no_gpu_ = join(reasons, "; ");
+  }
+  if (gpu_backend_.empty()) {
+    throw NoDevice("no GPU found; `gbench list` shows the CPU's benchmarks\n{}", why_no_gpu_);
+  }
+  return gpu_backend_;
+}
+
+std::string backend_of_compiler(const std::string& compiler) {
+  const std::string name = lower(fs::path(compiler).filename().string());
+  if (contains(name, "nvcc") || name == "nvrtc") {
+    return "cuda";
+  }
+  return contains(name, "hip") || contains(name, "amdclang") ? "hip" : "";
+}
+
+std::string backend_of_architecture(const std::string& architecture) {
+  const std::string name = lower(architecture);
+  if (name.starts_with("sm_") || name.starts_with("compute_")) {
+    return "cuda";
+  }
+  return name.starts_with("gfx") ? "hip" : "";
+}
+
+} // namespace gbench

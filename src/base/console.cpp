@@ -1,0 +1,73 @@
+#include "base/console.hpp"
+
+#include "base/text.hpp"
+
+#include <cstdio>
+#include <string>
+#include <unistd.h>
+
+namespace gbench::console {
+namespace {
+
+bool is_quiet = false;
+bool progress_on_screen = false;
+
+void write(std::string_view text) {
+  (void)std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
+bool is_capable_terminal(int descriptor) {
+  return isatty(descriptor) != 0 && environment("TERM") != "dumb";
+}
+
+void say(std::string_view message) {
+  std::string text;
+  for (const std::string& line : split(message, '\n')) {
+    text += (text.empty() ? "gbench: " : "        ") + printable(line) + '\n';
+  }
+  print(text);
+}
+
+} // namespace
+
+void set_quiet(bool quiet) {
+  is_quiet = quiet;
+}
+
+void note(std::string_view message) {
+  if (!is_quiet) {
+    say(message);
+  }
+}
+
+void error(std::string_view message) {
+  say("error: " + std::string(message));
+}
+
+void print(std::string_view text) {
+  clear_progress();
+  write(text);
+}
+
+bool shows_progress() {
+  return !is_quiet && is_capable_terminal(STDERR_FILENO);
+}
+
+void show_progress(std::string_view line) {
+  // Wrapping is off while the line is drawn, so a narrow terminal cuts it instead of scrolling.
+  write("\r\033[K\033[?7l" + std::string(line) + "\033[?7h");
+  progress_on_screen = true;
+}
+
+void clear_progress() {
+  if (progress_on_screen) {
+    write("\r\033[K");
+    progress_on_screen = false;
+  }
+}
+
+bool wants_colour(int descriptor) {
+  return is_capable_terminal(descriptor) && environment("NO_COLOR").empty();
+}
+
+} // namespace gbench::console

@@ -1,0 +1,25 @@
+#pragma once
+
+// Everything that goes to stderr: notes, errors, and the progress line below them.
+
+#include <string_view>
+
+namespace gbench::console {
+
+/// Silences notes and progress, but not errors.
+void set_quiet(bool quiet);
+
+void note(std::string_view message);
+void error(std::string_view message);
+/// Text that was asked for, printed as it is.
+void print(std::string_view text);
+
+/// Whether stderr is a terminal that wants a progress line.
+bool shows_progress();
+void show_progress(std::string_view line);
+void clear_progress();
+
+/// Whether the descriptor is a terminal, and the user has not turned colour off.
+bool wants_colour(int descriptor);
+
+} // namespace gbench::console

@@ -1,0 +1,43 @@
+#include "base/files.hpp"
+
+#include "gbench/errors.hpp"
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <sstream>
+
+namespace gbench {
+
+std::string read_file(const fs::path& path) {
+  const std::ifstream file(path, std::ios::binary);
+  if (!file) {
+    throw FileError("cannot read {}: {}", path.string(), std::strerror(errno));
+  }
+  std::ostringstream content;
+  content << file.rdbuf();
+  return content.str();
+}
+
+void write_file(const fs::path& path, std::string_view content) {
+  std::ofstream file(path, std::ios::binary);
+  if (!(file << content << std::flush)) {
+    throw FileError("cannot write {}: {}", path.string(), std::strerror(errno));
+  }
+}
+
+TemporaryFolder::TemporaryFolder(const fs::path& parent) {
+  std::string pattern = parent / "gbench-XXXXXX";
+  if (mkdtemp(pattern.data()) == nullptr) {
+    throw FileError("cannot make a folder in {}: {}", parent.string(), std::strerror(errno));
+  }
+  path_ = pattern;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+} // namespace gbench

@@ -1,0 +1,60 @@
+#include "gbench/options.hpp"
+
+namespace gbench::options {
+
+const Integer seed{
+    {.name = "seed", .role = Role::measuring, .help = "Seed of the input data", .fallback = "1"}};
+
+const Integer device{{.name = "device",
+                      .role = Role::measuring,
+                      .help = "An id from `gbench devices`, a range of ids, or all",
+                      .fallback = "0",
+                      .maximum = 1e6,
+                      .letter = 'd',
+                      .aliases = {"devices"},
+                      .placeholder = "ID"}};
+
+const Text compiler{
+    {.name = "compiler",
+     .help = "Name or path of the compiler for the kernels",
+     .when_unset = "g++ on the CPU; nvrtc or hiprtc on a GPU, and nvcc or hipcc for vendor",
+     .placeholder = "PROGRAM"}};
+
+const Text compiler_flags{{.name = "compiler-flags",
+                           .help = "More flags for the compiler, separated by spaces",
+                           .placeholder = "FLAGS"}};
+
+const Text kernel_dir{
+    {.name = "kernel-dir",
+     .help = "Take kernel sources from an edited copy of kernels/. They are verified as usual",
+     .placeholder = "DIR"}};
+
+const Flag print_code{{.name = "print-code",
+                       .role = Role::measuring,
+                       .help = "Print each kernel's source, with its constants, on stderr",
+                       .fallback = "false",
+                       .aliases = {"print-kernels"}}};
+
+const Integer threads{{.name = "threads",
+                       .help = "OpenMP threads. They are pinned unless OMP_PLACES or "
+                               "OMP_PROC_BIND places them",
+                       .when_unset = "OMP_NUM_THREADS, else one a core",
+                       .minimum = 1,
+                       .maximum = 4096}};
+
+const Text platform_preset{{.name = "platform-preset",
+                            .help = "Optimisation flags: none, -O3, or -O3 for this very CPU",
+                            .fallback = "native",
+                            .choices = {{"none"}, {"basic"}, {"native"}}}};
+
+const Text backend{{.name = "backend",
+                    .help = "The GPU vendor's runtime",
+                    .when_unset = "follows --compiler, --gpu-architecture, then the GPU present",
+                    .choices = {{"cuda"}, {"hip"}}}};
+
+const Text gpu_architecture{{.name = "gpu-architecture",
+                             .help = "The target to compile for, such as sm_90 or gfx90a",
+                             .when_unset = "the device's",
+                             .placeholder = "TARGET"}};
+
+} // namespace gbench::options

@@ -1,0 +1,152 @@
+#include "base/text.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cmath>
+#include <cstdlib>
+#include <iomanip>
+#include <sstream>
+
+namespace gbench {
+namespace {
+
+/// Edits from one word to the other, where swapping two neighbours counts as one.
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector table(from.size() + 1, std::vector<std::size_t>(to.size() + 1));
+  for (std::size_t i = 0; i <= from.size(); ++i) {
+    for (std::size_t j = 0; j <= to.size(); ++j) {
+      if (i == 0 || j == 0) {
+        table[i][j] = i + j;
+        continue;
+      }
+      table[i][j] = std::min({table[i - 1][j] + 1, table[i][j - 1] + 1,
+                              table[i - 1][j - 1] + (from[i - 1] == to[j - 1] ? 0 : 1)});
+      if (i > 1 && j > 1 && from[i - 1] == to[j - 2] && from[i - 2] == to[j - 1]) {
+        table[i][j] = std::min(table[i][j], table[i - 2][j - 2] + 1);
+      }
+    }
+  }
+  return table.back().back();
+}
+
+} // namespace
+
+std::string lower(std::string_view text) {
+  std::string result(text);
+  for (char& letter : result) {
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  }
+  return result;
+}
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view blank = " \t\r\n";
+  const std::size_t first = text.find_first_not_of(blank);
+  if (first == std::string_view::npos) {
+    return {};
+  }
+  return text.substr(first, text.find_last_not_of(blank) - first + 1);
+}
+
+Names split(std::string_view text, char separator) {
+  Names parts(1);
+  for (const char letter : text) {
+    if (letter == separator) {
+      parts.emplace_back();
+    } else {
+      parts.back() += letter;
+    }
+  }
+  return parts;
+}
+
+std::string join(const Names& words, std::string_view separator) {
+  return fmt::format("{}", fmt::join(words, separator));
+}
+
+bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+Names split_words(const std::string& text) {
+  Names words;
+  std::istringstream stream(text);
+  for (std::string word; stream >> std::quoted(word);) {
+    words.push_back(word);
+  }
+  return words;
+}
+
+std::string nearest(std::string_view word, const Names& candidates) {
+  const std::string typed = lower(word);
+  std::string best;
+  std::size_t best_distance = std::max<std::size_t>(typed.size() / 3, 1) + 1;
+  for (const std::string& candidate : candidates) {
+    const bool abbreviates = typed.size() >= 3 && contains(candidate, typed);
+    const std::size_t distance = abbreviates ? 1 : edit_distance(typed, lower(candidate));
+    if (distance < best_distance) {
+      best = candidate;
+      best_distance = distance;
+    }
+  }
+  return best;
+}
+
+std::string wrap(const Names& pieces, std::size_t indent, std::size_t width) {
+  std::string text;
+  std::size_t column = indent;
+  for (const std::string& piece : pieces) {
+    if (column > indent && column + 1 + display_width(piece) > width) {
+      text += '\n' + std::string(indent, ' ');
+      column = indent;
+    } else if (column > indent) {
+      text += ' ';
+      ++column;
+    }
+    text += piece;
+    column += display_width(piece);
+  }
+  return text;
+}
+
+std::string printable(std::string_view text) {
+  std::string result(text);
+  std::ranges::replace_if(
+      result, [](unsigned char letter) { return std::iscntrl(letter) != 0; }, ' ');
+  return result;
+}
+
+std::size_t display_width(std::string_view text) {
+  const auto starts_character = [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; };
+  return static_cast<std::size_t>(std::ranges::count_if(text, starts_character));
+}
+
+std::string human_bytes(double bytes) {
+  constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  std::size_t unit = 0;
+  for (; bytes >= 1024 && unit + 1 < units.size(); ++unit) {
+    bytes /= 1024;
+  }
+  return fmt::format("{:.4g} {}", bytes, units.at(unit));
+}
+
+std::string human_seconds(double seconds) {
+  if (std::abs(seconds) >= 1) {
+    return fmt::format("{:.3f} s", seconds);
+  }
+  if (std::abs(seconds) >= 1e-3) {
+    return fmt::format("{:.3f} ms", seconds * 1e3);
+  }
+  return fmt::format("{:.2f} µs", seconds * 1e6);
+}
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+} // namespace gbench

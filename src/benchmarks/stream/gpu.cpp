@@ -1,0 +1,264 @@
+#include "benchmarks/stream/cases.hpp"
+#include "benchmarks/stream/stream.hpp"
+#include "gbench/errors.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace gbench::stream {
+namespace {
+
+const Integer block_size{{.name = "block-size",
+                          .help = "Threads in a block",
+                          .when_unset = "chosen for the device and the size",
+                          .minimum = 1}};
+
+const Integer vector_size{{.name = "vector-size",
+                           .help = "Neighbouring elements that a thread takes together",
+                           .when_unset = "16 bytes",
+                           .minimum = 1,
+                           .maximum = max_narrow_terms}};
+
+const Integer unroll_factor{{.name = "unroll-factor",
+                             .help = "Vectors that a thread takes, a block's width apart",
+                             .when_unset = "chosen for the device and the kernel",
+                             .minimum = 1,
+                             .maximum = 64}};
+
+const Text axis{{.name = "axis",
+                 .help = "The dimension of the grid and the block that is used",
+                 .fallback = "x",
+                 .choices = {{"x"}, {"y"}, {"z"}}}};
+
+const Flag explicit_vectorization{
+    {.name = "explicit-vectorization",
+     .help = "Move a vector in one access; otherwise element by element",
+     .fallback = "true"}};
+
+const Flag launch_bounds{
+    {.name = "launch-bounds", .help = "Tell the compiler the block size", .fallback = "true"}};
+
+const Text index_type{
+    {.name = "index-type",
+     .help = "Type of the array index; C++ spellings such as std::size_t work too",
+     .fallback = "uint64",
+     .choices = {
+         {"int32", {"int", "i32", "int32_t", "std::int32_t"}},
+         {"uint32", {"unsigned", "unsigned int", "u32", "uint32_t", "std::uint32_t"}},
+         {"int64",
+          {"long", "long long", "i64", "int64_t", "std::int64_t", "ptrdiff_t", "std::ptrdiff_t"}},
+         {"uint64",
+          {"unsigned long", "unsigned long long", "u64", "uint64_t", "std::uint64_t", "size_t",
+           "std::size_t"}}}}};
+
+const Flag streaming_loads{{.name = "streaming-loads",
+                            .help = "Non-temporal loads",
+                            .when_unset = "true on AMD for data beyond the caches"}};
+
+const Flag streaming_stores{{.name = "streaming-stores",
+                             .help = "Non-temporal stores",
+                             .when_unset = "true on AMD for data beyond the caches"}};
+
+const Text load_cache_modifier{
+    {.name = "load-cache-modifier",
+     .help = "PTX cache operator of the loads",
+     .choices = {{"", {"none"}}, {"ca"}, {"cg"}, {"cs"}, {"lu"}, {"cv"}}}};
+
+const Text store_cache_modifier{{.name = "store-cache-modifier",
+                                 .help = "PTX cache operator of the stores",
+                                 .choices = {{"", {"none"}}, {"wb"}, {"cg"}, {"cs"}, {"wt"}}}};
+
+const Flag pdl{{.name = "pdl",
+                .help = "Programmatic dependent launch: a kernel starts up while the one before "
+                        "it ends (Hopper and later)",
+                .fallback = "false"}};
+
+/// The most blocks along y or z, and the most that a reduction uses.
+constexpr std::uint64_t max_grid = 65535;
+
+std::uint64_t ceil_div(std::uint64_t count, std::uint64_t step) {
+  return (count + step - 1) / step;
+}
+
+std::size_t axis_index(const Point& point) {
+  return std::string("xyz").find(point[axis]);
+}
+
+std::uint64_t tile_count(const Point& point) {
+  const auto tile = point[block_size] * point[vector_size] * point[unroll_factor];
+  return ceil_div(size_of(point), static_cast<std::uint64_t>(tile));
+}
+
+Placement placement(const Point& point) {
+  const bool reduces = std::ranges::any_of(
+      point[kernels], [](const std::string& name) { return !traffic_of(name).writes_a; });
+  // Room for a partial sum from each of our blocks, or from each 1024 elements for a vendor's.
+  const std::uint64_t partial_sums = max_grid + 1 + (size_of(point) / 1024);
+  return {.scratch_bytes = reduces ? partial_sums * sizeof(u128) : 0};
+}
+
+Plan with_scratch(Plan plan) {
+  plan.memory_bytes += placement(plan.point).scratch_bytes;
+  return plan;
+}
+
+/// A streaming flag and the cache operator that competes with it, for loads or for stores.
+struct Access {
+  const Flag& streaming;
+  const Text& modifier;
+  bool Traffic::* made_by;
+
+  void check(Point& point, const DeviceInfo& device) const {
+    const bool modified = !point.choose(modifier, "").empty();
+    const bool streams = point.value_or(streaming, false);
+    if (modified && streams) {
+      point.refuse(modifier, fmt::format("it cannot be combined with --{}", streaming.name));
+    }
+    if (modified && !device.has(Feature::ptx)) {
+      point.refuse(modifier, fmt::format("that is PTX; on this GPU use --{}", streaming.name));
+    }
+    if ((modified || streams) && !(combined_traffic(point).*made_by)) {
+      point.refuse(modified ? static_cast<const Parameter&>(modifier) : streaming,
+                   "none of the chosen kernels makes such an access");
+    }
+  }
+
+  void choose(Point& point, const Traffic& kernel, bool worth_streaming) const {
+    point.choose(streaming, worth_streaming && kernel.*made_by);
+  }
+
+  [[nodiscard]] std::string hint(const Point& point) const {
+    const std::string otherwise = point[streaming] ? "streaming" : "plain";
+    return point[modifier].empty() ? otherwise : point[modifier];
+  }
+};
+
+const Access loads{streaming_loads, load_cache_modifier, &Traffic::reads_b};
+const Access stores{streaming_stores, store_cache_modifier, &Traffic::writes_a};
+
+void tune_kernel(Point& point, const Traffic& kernel, const DeviceInfo& device) {
+  const bool nvidia = device.has(Feature::ptx);
+  // Large blocks keep the addresses in flight closest together; small ones spread a small array
+  // over more multiprocessors.
+  const bool large = array_bytes(point) >= (std::uint64_t{16} << 20U);
+  const std::int64_t widest = device.max_unit_threads % 1024 == 0 ? 1024 : 512;
+  const std::int64_t limit =
+      std::min(device.max_block.at(axis_index(point)), device.max_block_threads);
+  if (point.choose(block_size, std::min(nvidia && large ? widest : 256, limit)) > limit) {
+    point.refuse(block_size,
+                 fmt::format("this GPU allows {} threads along {}", limit, point[axis]));
+  }
+  // A reduction stores nothing, so it needs more loads in flight to fill the bus.
+  const std::int64_t loads_in_flight = kernel.writes_a || !large ? 1 : 4;
+  point.choose(unroll_factor,
+               std::max<std::int64_t>(loads_in_flight / (kernel.reads_c ? 2 : 1), 1));
+  if (tile_count(point) > max_grid * max_grid) {
+    point.refuse(block_size, "the array needs more such blocks than a grid holds; raise it");
+  }
+  // Streaming hints cost an H100 2 to 4%. On AMD they keep single-use data out of the caches.
+  constexpr std::uint64_t largest_amd_cache = std::uint64_t{256} << 20U;
+  const bool streams = !nvidia && kernel.arrays_touched() * array_bytes(point) > largest_amd_cache;
+  loads.choose(point, kernel, streams);
+  stores.choose(point, kernel, streams);
+}
+
+void check_index_type(const Point& point) {
+  // The last blocks of a grid may lie past the array's end, and must not wrap around.
+  constexpr std::uint64_t margin = 2 * (max_grid + 1);
+  const std::uint64_t range = point[index_type] == "int32"
+                                  ? std::numeric_limits<std::int32_t>::max()
+                                  : std::numeric_limits<std::uint32_t>::max();
+  if (point[index_type].ends_with("32") && size_of(point) > range - margin) {
+    point.refuse(index_type, fmt::format("it reaches {} elements; use int64", range - margin));
+  }
+}
+
+Plan check_native(Point point, const DeviceInfo& device) {
+  resolve_size(point, device);
+  check_index_type(point);
+  if (point[pdl] && !device.has(Feature::dependent_launch)) {
+    point.refuse(pdl, fmt::format("it needs sm_90 or later, not {}", device.architecture));
+  }
+  loads.check(point, device);
+  stores.check(point, device);
+  point.choose(vector_size, static_cast<std::int64_t>(16 / type_of(point).bytes));
+  return with_scratch(plan_kernels(
+      point, [&](Point& own, const Traffic& kernel) { tune_kernel(own, kernel, device); }));
+}
+
+Program native_program(const Point& point) {
+  const std::string& index = point[index_type];
+  return {.file = "stream/gpu_native.cu",
+          .constants = {{"ELEMENT", type_of(point).kernel_type()},
+                        {"INDEX", index.front() + index.substr(index.size() - 2)},
+                        {"AXIS", point[axis]},
+                        {"FOLD_AXIS", std::string("yzx").substr(axis_index(point), 1)},
+                        {"BLOCK_SIZE", point[block_size]},
+                        {"VECTOR_SIZE", point[vector_size]},
+                        {"UNROLL", point[unroll_factor]},
+                        {"EXPLICIT_VECTORS", point[explicit_vectorization]},
+                        {"LAUNCH_BOUNDS", point[launch_bounds]},
+                        {"LOAD_HINT_NAME", loads.hint(point)},
+                        {"STORE_HINT_NAME", stores.hint(point)},
+                        {"DEPENDENT_LAUNCH", point[pdl]}}};
+}
+
+Launch native_launch(const Point& point, const Traffic& kernel) {
+  const std::uint64_t tiles = tile_count(point);
+  const auto threads = static_cast<std::uint32_t>(point[block_size]);
+  Launch launch{.shape = {.dependent_launch = point[pdl]}};
+  if (!kernel.writes_a) {
+    // Several tiles share the cost of a block's sum, once there are blocks enough to fill a GPU.
+    launch.tiles_per_block =
+        std::max(std::clamp<std::uint64_t>(tiles / 1024, 1, 4), ceil_div(tiles, max_grid));
+  }
+  const std::uint64_t blocks = ceil_div(tiles, launch.tiles_per_block);
+  // Along x CUDA allows 2^31 - 1 blocks, and HIP 2^32 - 1 threads.
+  const std::size_t along = axis_index(point);
+  const std::uint64_t longest =
+      along == 0 ? std::numeric_limits<std::uint32_t>::max() / std::max(threads, 2U) : max_grid;
+  const std::uint64_t folds = ceil_div(blocks, longest);
+  launch.shape.block.at(along) = threads;
+  launch.shape.grid.at(along) = static_cast<std::uint32_t>(ceil_div(blocks, folds));
+  launch.shape.grid.at((along + 1) % 3) = static_cast<std::uint32_t>(folds);
+  return launch;
+}
+
+Plan check_vendor(Point point, const DeviceInfo& device) {
+  resolve_size(point, device);
+  return with_scratch(plan_kernels(point));
+}
+
+Program vendor_program(const Point& point) {
+  return {.file = "stream/gpu_vendor.cu",
+          .constants = {{"ELEMENT", type_of(point).kernel_type()}},
+          .code = Code::vendor_library};
+}
+
+} // namespace
+
+Benchmark gpu_native() {
+  return declare(
+      {.path = "stream cuda-hip native",
+       .summary = "gbench's own kernels, with every knob",
+       .example = "--array-size '[1024-268435456:*2]' > results.csv",
+       .device = DeviceKind::gpu,
+       .fastest = true,
+       .parameters = {&block_size, &vector_size, &unroll_factor, &axis, &explicit_vectorization,
+                      &launch_bounds, &index_type, &streaming_loads, &streaming_stores,
+                      &load_cache_modifier, &store_cache_modifier, &pdl},
+       .check = check_native},
+      {.program = native_program, .placement = placement, .launch = native_launch});
+}
+
+Benchmark gpu_vendor() {
+  return declare({.path = "stream cuda-hip vendor",
+                  .summary = "CUB's or rocPRIM's transform and reduce",
+                  .example = "--kernels '[triad,dot]' --dtype '[float32,float64]'",
+                  .device = DeviceKind::gpu,
+                  .code = Code::vendor_library,
+                  .check = check_vendor},
+                 {.program = vendor_program, .placement = placement});
+}
+
+} // namespace gbench::stream

@@ -1,0 +1,142 @@
+#include "benchmarks/stream/problem.hpp"
+
+#include "gbench/errors.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace gbench::stream {
+namespace {
+
+const std::vector<Traffic> all_traffic{
+    // name, result, reads a, b, c, writes a
+    {"copy", Content::copy, false, true, false, true},
+    {"scale", Content::scale, false, true, false, true},
+    {"add", Content::add, false, true, true, true},
+    {"triad", Content::triad, false, true, true, true},
+    {"nstream", Content::nstream, true, true, true, true},
+    {"dot", Content::dot, false, true, true, false},
+    {"read", Content::read, false, true, false, false},
+    {"write", Content::write, false, false, false, true},
+};
+
+std::vector<Choice> kernel_choices() {
+  std::vector<Choice> choices;
+  choices.reserve(all_traffic.size());
+  for (const Traffic& kernel : all_traffic) {
+    choices.push_back({kernel.name, kernel.result == Content::scale ? Names{"mul"} : Names{}});
+  }
+  return choices;
+}
+
+std::uint64_t count(std::initializer_list<bool> conditions) {
+  return static_cast<std::uint64_t>(std::ranges::count(conditions, true));
+}
+
+/// McCalpin asks for four times the last-level cache. A GPU needs more for its launch and its
+/// ramp to be a thousandth of the time.
+std::uint64_t default_array_bytes(const DeviceInfo& device) {
+  constexpr std::uint64_t mebibyte = std::uint64_t{1} << 20U;
+  const std::uint64_t least = (device.kind == DeviceKind::gpu ? 2048 : 256) * mebibyte;
+  const std::uint64_t wanted = std::bit_ceil(std::max(least, 4 * device.last_level_cache_bytes));
+  const std::uint64_t room = device.free_memory_bytes / 4;
+  return room == 0 ? wanted : std::min(wanted, std::bit_floor(room));
+}
+
+} // namespace
+
+const Integer array_size{{.name = "array-size",
+                          .role = Role::problem,
+                          .help = "Elements in each array, or its size in bytes (4GiB, 500MB)",
+                          .when_unset = "far beyond the caches, within the free memory",
+                          .minimum = 1,
+                          .accepts_bytes = true}};
+
+const Text dtype{{.name = "dtype",
+                  .role = Role::problem,
+                  .help = "Element type",
+                  .fallback = "float64",
+                  .choices = data_type_choices(
+                      {"float32", "float64", "int8", "int16", "int32", "int64", "int128"})}};
+
+const Option<Names> kernels{{.name = "kernels",
+                             .role = Role::measuring,
+                             .help = "The kernels to run, a row each",
+                             .fallback = "[copy,scale,add,triad]",
+                             .choices = kernel_choices()}};
+
+std::uint64_t Traffic::arrays_moved() const {
+  return count({reads_a, reads_b, reads_c, writes_a});
+}
+std::uint64_t Traffic::arrays_touched() const {
+  return count({reads_b, reads_c, writes_a});
+}
+
+const Traffic& traffic_of(const std::string& kernel) {
+  return *std::ranges::find(all_traffic, kernel, &Traffic::name);
+}
+
+Traffic combined_traffic(const Point& point) {
+  Traffic combined{};
+  for (const std::string& name : point[kernels]) {
+    const Traffic& kernel = traffic_of(name);
+    combined.reads_a |= kernel.reads_a;
+    combined.reads_b |= kernel.reads_b;
+    combined.reads_c |= kernel.reads_c;
+    combined.writes_a |= kernel.writes_a;
+  }
+  return combined;
+}
+
+const DataType& type_of(const Point& point) {
+  return data_type(point[dtype]);
+}
+std::uint64_t size_of(const Point& point) {
+  return static_cast<std::uint64_t>(point[array_size]);
+}
+std::uint64_t array_bytes(const Point& point) {
+  return size_of(point) * type_of(point).bytes;
+}
+
+void resolve_size(Point& point, const DeviceInfo& device) {
+  const auto element = static_cast<std::int64_t>(type_of(point).bytes);
+  if (const auto* typed = std::get_if<ByteCount>(&point.value(array_size))) {
+    if (typed->bytes < element) {
+      point.refuse(array_size, fmt::format("one {} takes {} bytes", point[dtype], element));
+    }
+    point.set(array_size, typed->bytes / element);
+  }
+  point.choose(array_size, static_cast<std::int64_t>(default_array_bytes(device)) / element);
+  // Leaves room to add and multiply sizes without overflow.
+  constexpr std::int64_t max_array_bytes = std::int64_t{1} << 56U;
+  if (point[array_size] > max_array_bytes / element) {
+    point.refuse(array_size, "no memory holds such an array; choose a smaller size");
+  }
+}
+
+Plan plan_kernels(const Point& point, const std::function<void(Point&, const Traffic&)>& tune) {
+  const std::uint64_t arrays = combined_traffic(point).arrays_touched();
+  Plan plan{.point = point, .memory_bytes = arrays * (array_bytes(point) + 2 * guard_bytes)};
+  for (const std::string& name : point[kernels]) {
+    plan.cases.push_back({name, point});
+    if (tune) {
+      tune(plan.cases.back().point, traffic_of(name));
+    }
+  }
+  return plan;
+}
+
+Benchmark with_problem(Benchmark benchmark) {
+  benchmark.traffic =
+      "copy (a = b) and scale (a = s*b) move 2 arrays; add (a = b + c) and triad (a = b + s*c) 3; "
+      "nstream (a += b + s*c) 4; dot (sum of b*c) 2; read (sum of b) and write (a = s) 1. "
+      "bandwidth is those bytes over the best time, in MB/s (10^6 bytes).";
+  benchmark.cache = Cache::warm;
+  benchmark.headline = Headline::best;
+  benchmark.rate_unit = RateUnit::megabytes;
+  benchmark.parameters.insert(benchmark.parameters.begin(), {&array_size, &dtype, &kernels});
+  benchmark.names = [](const Point& point) { return point[kernels]; };
+  return benchmark;
+}
+
+} // namespace gbench::stream

@@ -1,0 +1,50 @@
+#pragma once
+
+// What all STREAM implementations compute, and how it is counted.
+
+#include "benchmarks/data_type.hpp"
+#include "gbench/benchmark.hpp"
+#include "stream/verifier_arguments.hpp"
+
+#include <functional>
+
+namespace gbench::stream {
+
+extern const Integer array_size;
+extern const Text dtype;
+extern const Option<Names> kernels;
+
+/// One of the eight kernels. Each writes a or a sum.
+struct Traffic {
+  std::string name;
+  Content result;
+  bool reads_a;
+  bool reads_b;
+  bool reads_c;
+  bool writes_a;
+
+  [[nodiscard]] std::uint64_t arrays_moved() const;
+  [[nodiscard]] std::uint64_t arrays_touched() const;
+};
+
+const Traffic& traffic_of(const std::string& kernel);
+
+/// Reads and writes what any of the point's kernels does.
+Traffic combined_traffic(const Point& point);
+
+const DataType& type_of(const Point& point);
+
+/// Of a point whose size is resolved.
+std::uint64_t size_of(const Point& point);
+std::uint64_t array_bytes(const Point& point);
+
+/// Makes --array-size a count of elements, choosing it if it is unset.
+void resolve_size(Point& point, const DeviceInfo& device);
+
+/// A case for each kernel. `tune` chooses the options whose best value depends on the kernel.
+Plan plan_kernels(const Point& point, const std::function<void(Point&, const Traffic&)>& tune = {});
+
+/// Completes a declaration with what all implementations share.
+Benchmark with_problem(Benchmark benchmark);
+
+} // namespace gbench::stream

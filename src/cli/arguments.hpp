@@ -1,0 +1,24 @@
+#pragma once
+
+#include "sweep/sweep.hpp"
+
+namespace gbench {
+
+struct Arguments {
+  /// In the order typed. A switch has the word true or false, or its range.
+  Settings settings;
+  /// Every other word: the path, and what is unknown.
+  Names rest;
+};
+
+/// Throws UsageError for an option that lacks its value.
+Arguments parse_arguments(const Names& words, const Parameters& parameters);
+
+/// Drops repeats, and throws UsageError for an option given twice with different values: which
+/// of them won would depend on the order.
+Settings without_repeats(const Settings& settings, const Parameters& parameters);
+
+/// Every way to type the parameter: --name, --no-name, its aliases and its letter.
+Names spellings(const Parameter& parameter);
+
+} // namespace gbench

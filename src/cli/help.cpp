@@ -1,0 +1,152 @@
+#include "cli/help.hpp"
+
+#include "base/text.hpp"
+#include "cli/run_options.hpp"
+#include "cli/tree.hpp"
+#include "measure/sampling.hpp"
+
+#include <fmt/core.h>
+
+namespace gbench {
+namespace {
+
+constexpr std::size_t page_width = 100;
+
+std::string paragraph(const std::string& text, std::size_t indent) {
+  return wrap(split(text, ' '), indent, page_width);
+}
+
+/// A name on the left, and each of its paragraphs on the right.
+std::string entry(const std::string& name, const Names& paragraphs, std::size_t indent) {
+  const std::string margin = '\n' + std::string(indent, ' ');
+  Names wrapped;
+  for (const std::string& text : paragraphs) {
+    wrapped.push_back(paragraph(text, indent));
+  }
+  const bool fits = name.size() + 4 <= indent;
+  return fmt::format("  {:{}}{}{}\n", name, fits ? indent - 2 : 1, fits ? "" : margin,
+                     join(wrapped, margin));
+}
+
+std::string placeholder_of(const Parameter& parameter) {
+  if (!parameter.placeholder.empty()) {
+    return parameter.placeholder;
+  }
+  switch (parameter.type) {
+  case Type::integer:
+    return join(Names(static_cast<std::size_t>(parameter.arity), "N"), " ");
+  case Type::real:
+    return "X";
+  case Type::name_list:
+    return "[NAME,...]";
+  case Type::text:
+    return "NAME";
+  case Type::flag:
+    break;
+  }
+  return "";
+}
+
+std::string option_entry(const Parameter& parameter) {
+  const bool shows_negation =
+      parameter.has_negation() && parameter.role != Role::run && parameter.fallback != "false";
+  const std::string name = fmt::format(
+      "{}--{}{} {}", parameter.letter != '\0' ? fmt::format("-{}, ", parameter.letter) : "",
+      shows_negation ? "[no-]" : "", parameter.name, placeholder_of(parameter));
+  Names choices;
+  for (const Choice& choice : parameter.choices) {
+    choices.push_back(choice.name.empty() ? "''" : choice.name);
+  }
+  Names lines{parameter.help};
+  if (!parameter.aliases.empty()) {
+    lines.back() += fmt::format(" (also --{})", join(parameter.aliases, ", --"));
+  }
+  if (!choices.empty()) {
+    lines.push_back("choices: " + join(choices, ", "));
+  }
+  if (const std::string fallback = parameter.fallback + parameter.when_unset; !fallback.empty()) {
+    lines.push_back("default: " + fallback);
+  }
+  return entry(std::string(trim(name)), lines, 32);
+}
+
+std::string option_section(const std::string& title, const Parameters& parameters) {
+  std::string text = fmt::format("\n{}:\n", title);
+  for (const Parameter* parameter : parameters) {
+    text += option_entry(*parameter);
+  }
+  return text;
+}
+
+std::string children_section(const Catalogue& catalogue, const std::string& title,
+                             const Names& path) {
+  std::string text = fmt::format("\n{}:\n", title);
+  for (const std::string& child : children_of(catalogue, path)) {
+    Names below = path;
+    below.push_back(child);
+    const auto group = catalogue.groups.find(join(below, " "));
+    const Benchmark& first = *benchmarks_below(catalogue, below).front();
+    text += entry(child, {group != catalogue.groups.end() ? group->second : first.summary}, 18);
+  }
+  return text;
+}
+
+constexpr std::string_view ranges_section = R"(
+Ranges:
+  Any option but the run options takes a range in place of a value. Several give their product.
+  '[float32,float64]'   '[1-4]'   '[1024-8192:*2]'   '[0:50:10]'   --verify='[true,false]'
+  Ranges with one name move together: '[n=32-128:*2]' and '[n=]'.
+)";
+
+std::string benchmark_help(const Benchmark& benchmark) {
+  std::string text =
+      fmt::format("Usage: gbench {} [OPTIONS]\n\n{}.\n", benchmark.path, benchmark.summary);
+  if (!benchmark.traffic.empty()) {
+    text += fmt::format("\nBytes:\n  {}\n", paragraph(benchmark.traffic, 2));
+  }
+  return text + fmt::format("\nExample:\n  gbench {} {}\n", benchmark.path, benchmark.example) +
+         option_section("Options", benchmark.parameters) +
+         option_section("Device and compiler", device_parameters(benchmark.device)) +
+         option_section("Measuring", measuring_parameters()) +
+         option_section("Run options", run_parameters()) + std::string(ranges_section);
+}
+
+} // namespace
+
+std::string main_help(const Catalogue& catalogue, const std::vector<HelpEntry>& other_commands) {
+  std::string text = "Usage: gbench COMMAND... [OPTIONS]\n\n"
+                     "Measures what a CPU or GPU really does, and verifies every result.\n" +
+                     children_section(catalogue, "Benchmarks", {}) + "\nOther commands:\n";
+  for (const auto& [name, summary] : other_commands) {
+    text += entry(name, {summary}, 18);
+  }
+  const Benchmark& first = catalogue.benchmarks.front();
+  return text + entry("--version", {"Print the version"}, 18) +
+         fmt::format("\nExamples:\n  gbench {0}\n  gbench {1} {2}\n  gbench {1} --help\n",
+                     split(first.path, ' ').front(), first.path, first.example) +
+         option_section("Run options, before or after a benchmark's path", run_parameters());
+}
+
+std::string path_help(const Catalogue& catalogue, const Names& path) {
+  const Benchmark& first = *benchmarks_below(catalogue, path).front();
+  const std::string words = join(path, " ");
+  if (first.path == words) {
+    return benchmark_help(first);
+  }
+  return fmt::format("Usage: gbench {} [COMMAND...] [OPTIONS]\n\n{}.\n", words,
+                     catalogue.groups.at(words)) +
+         children_section(catalogue, "Commands", path) +
+         entry("all", {"Each of these in turn"}, 18) +
+         fmt::format(
+             "\nA path that stops here takes the fastest implementation, on the GPU if it may "
+             "choose.\nFor the options, ask a whole path: gbench {} --help\n",
+             first.path);
+}
+
+std::string command_help(const std::string& usage, const std::string& summary,
+                         const Parameters& parameters) {
+  return fmt::format("Usage: gbench {}\n\n{}.\n", usage, summary) +
+         option_section("Options", parameters);
+}
+
+} // namespace gbench

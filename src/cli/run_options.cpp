@@ -1,0 +1,180 @@
+#include "cli/run_options.hpp"
+
+#include "base/console.hpp"
+#include "base/text.hpp"
+#include "gbench/errors.hpp"
+#include "measure/sampling.hpp"
+#include "sweep/scalar.hpp"
+
+#include <algorithm>
+#include <set>
+#include <unistd.h>
+
+namespace gbench {
+
+const Flag options::help{
+    {.name = "help", .role = Role::run, .help = "Show this help", .letter = 'h'}};
+
+const Text options::format{{.name = "format",
+                            .role = Role::run,
+                            .help = "The format of stdout",
+                            .when_unset = "table on a terminal or with -o or -r, else csv",
+                            .choices = {{"table"}, {"csv"}, {"json"}, {"markdown", {"md"}}}}};
+
+namespace {
+
+Flag run_flag(std::string name, std::string help, char letter = '\0') {
+  return Flag{
+      {.name = std::move(name), .role = Role::run, .help = std::move(help), .letter = letter}};
+}
+
+const Text output{{.name = "output",
+                   .role = Role::run,
+                   .help = "Write a .csv, .json or .md file; repeatable. {host} and {rank} expand",
+                   .repeatable = true,
+                   .letter = 'o',
+                   .placeholder = "FILE"}};
+
+const Integer executions{{.name = "executions",
+                          .role = Role::run,
+                          .help = "Independent repeats of each point, a row each",
+                          .fallback = "1",
+                          .minimum = 1,
+                          .maximum = max_points,
+                          .letter = 'e'}};
+
+const Text report{{.name = "report",
+                   .role = Role::run,
+                   .help = "The table: medians over the executions, the best tuning of each "
+                           "problem, or every row and result",
+                   .when_unset = "all-medians",
+                   .choices = {{"all-medians"}, {"best-median"}, {"full"}},
+                   .letter = 'r'}};
+
+const Flag skip_invalid = run_flag(
+    "skip-invalid-parameters", "An invalid point becomes a skipped row instead of an error", 's');
+const Flag skip_failures =
+    run_flag("skip-execution-failures", "A failed row does not change the exit code", 'q');
+const Flag list_points =
+    run_flag("list-points", "List the points and the memory each needs; run nothing");
+const Flag compile_only =
+    run_flag("compile-only", "Compile the kernels into the cache; run "
+                             "nothing. With --gpu-architecture no GPU is needed");
+const Flag keep_samples = run_flag("keep-samples", "JSON output also holds every sample");
+const Flag quiet = run_flag("quiet", "No progress or notes on stderr");
+
+std::vector<Destination> file_destinations(const Settings& settings) {
+  std::vector<Destination> destinations;
+  std::set<fs::path> seen;
+  const Setting* setting = find_setting(settings, output);
+  for (const std::string& pattern : setting != nullptr ? setting->words : Names{}) {
+    const Destination destination = file_destination(pattern);
+    check_writable(destination.path);
+    if (!seen.insert(fs::weakly_canonical(fs::absolute(destination.path))).second) {
+      throw UsageError("--output {}: that file is named twice", pattern);
+    }
+    destinations.push_back(destination);
+  }
+  return destinations;
+}
+
+Mode mode_of(const Point& run) {
+  if (run.value_or(list_points, false) && run.value_or(compile_only, false)) {
+    throw UsageError("--list-points and --compile-only exclude each other");
+  }
+  if (run.value_or(compile_only, false)) {
+    return Mode::compile_only;
+  }
+  return run.value_or(list_points, false) ? Mode::list_points : Mode::measure;
+}
+
+void choose_destinations(Request& request, const Point& run) {
+  request.destinations = file_destinations(request.settings);
+  const bool has_files = !request.destinations.empty();
+  const bool wants_table = has_files || run.has(report) || isatty(STDOUT_FILENO) != 0;
+  request.destinations.push_back(
+      {format_named(run.value_or(options::format, wants_table ? "table" : "csv"))});
+  const auto writes = [&](Format format) {
+    return std::ranges::count(request.destinations, format, &Destination::format) > 0;
+  };
+  if (!writes(Format::table) && !writes(Format::markdown)) {
+    run.refuse(report, "it shapes the table, and there is none; add --format table");
+  }
+  if (request.keep_samples && !writes(Format::json)) {
+    run.refuse(keep_samples, "only JSON holds samples; add -o FILE.json or --format json");
+  }
+  // Adding --list-points to a command must not cost its earlier results.
+  if (request.mode != Mode::measure && has_files) {
+    console::note("nothing is measured, so the output files are left as they are");
+    request.destinations.erase(request.destinations.begin(), request.destinations.end() - 1);
+  }
+}
+
+/// An option on the command line has the last word over the environment.
+void apply_verify_variable(Settings& settings) {
+  const std::string variable = environment("GBENCH_VERIFY");
+  if (!trim(variable).empty() && find_setting(settings, options::verify) == nullptr) {
+    try {
+      settings.push_back({options::verify.name, {to_text(parse_switch(variable))}});
+    } catch (const UsageError& error) {
+      throw UsageError("GBENCH_VERIFY: {}", error.what());
+    }
+  }
+}
+
+} // namespace
+
+const Parameters& run_parameters() {
+  static const Parameters all{&output,       &options::format, &executions,   &report,
+                              &skip_invalid, &skip_failures,   &list_points,  &compile_only,
+                              &keep_samples, &quiet,           &options::help};
+  return all;
+}
+
+Point read_run_options(const Settings& settings, const Parameters& parameters) {
+  Point point;
+  for (const Parameter* parameter : parameters) {
+    const Setting* setting = find_setting(settings, *parameter);
+    try {
+      if (setting != nullptr || !parameter->fallback.empty()) {
+        const std::string& word = setting != nullptr ? setting->words.front() : parameter->fallback;
+        point.set(*parameter, parse_scalar(*parameter, word));
+      }
+    } catch (const UsageError& error) {
+      throw UsageError("--{}: {}", parameter->name, error.what());
+    }
+  }
+  check_bounds(point);
+  return point;
+}
+
+Format format_named(const std::string& name) {
+  static const std::map<std::string, Format> formats{{"table", Format::table},
+                                                     {"csv", Format::csv},
+                                                     {"json", Format::json},
+                                                     {"markdown", Format::markdown}};
+  return formats.at(name);
+}
+
+Request make_request(Settings settings, const Names& command_line) {
+  static const std::map<std::string, Report> reports{{"all-medians", Report::all_medians},
+                                                     {"best-median", Report::best_median},
+                                                     {"full", Report::full}};
+  const Point run = read_run_options(settings, run_parameters());
+  console::set_quiet(run.value_or(quiet, false));
+  apply_verify_variable(settings);
+  Request request{.benchmarks = {},
+                  .settings = std::move(settings),
+                  .mode = mode_of(run),
+                  .destinations = {},
+                  .report = reports.at(run.value_or(report, "all-medians")),
+                  .executions = run[executions],
+                  .skip_invalid = run.value_or(skip_invalid, false),
+                  .skip_failures = run.value_or(skip_failures, false),
+                  .keep_samples = run.value_or(keep_samples, false),
+                  .command_line = command_line};
+  choose_destinations(request, run);
+  return request;
+}
+
+} // namespace gbench

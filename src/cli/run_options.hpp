@@ -1,0 +1,24 @@
+#pragma once
+
+// The options that hold for a whole run: where results go, and what counts as failure.
+
+#include "run/runner.hpp"
+
+namespace gbench {
+
+namespace options {
+extern const Flag help;
+extern const Text format;
+} // namespace options
+
+const Parameters& run_parameters();
+
+/// The run options among the settings, with their defaults. Throws UsageError.
+Point read_run_options(const Settings& settings, const Parameters& parameters);
+
+Format format_named(const std::string& name);
+
+/// Everything of a request but its benchmarks. Checks the output paths, and touches none.
+Request make_request(Settings settings, const Names& command_line);
+
+} // namespace gbench

@@ -1,0 +1,199 @@
+#include "measure/engine.hpp"
+
+#include "base/signals.hpp"
+#include "gbench/errors.hpp"
+#include "measure/statistics.hpp"
+#include "measure/stopping_rule.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace gbench {
+namespace {
+
+/// A device that is still slow after this many pauses is taken as it is.
+constexpr int max_recovery_pauses = 10;
+/// Keeps the samples of one case, and their sorted copy, within some 50 MB.
+constexpr std::int64_t max_rounds = 2'000'000;
+
+constexpr int batch_count = 5;
+/// Long enough for the timer's own few microseconds to be a thousandth of a batch.
+constexpr double batch_seconds = 2e-3;
+/// A GPU's launch queue holds about 1000 entries, and a full one would block the host at the gate.
+constexpr double max_batch_launches = 250;
+
+/// Samples of one kind, throttled or not, under a stopping rule of their own.
+struct Series {
+  StoppingRule rule;
+  std::vector<double> device{};
+  std::vector<double> host{};
+  bool enough = false;
+
+  void add(const Reading& reading) {
+    device.push_back(reading.device_seconds);
+    host.push_back(reading.host_seconds);
+    enough = rule(device);
+  }
+};
+
+class Sampler {
+public:
+  Sampler(const Case& work, const Sampling& sampling, Stopwatch& stopwatch)
+      : work_(work), sampling_(sampling), stopwatch_(stopwatch) {}
+
+  void warm_up() {
+    for (std::int64_t run = 0; run < sampling_.dry_runs; ++run) {
+      reset();
+      time(work_.launch, false);
+    }
+  }
+
+  bool is_too_short() {
+    if (sampling_.skip_time <= 0) {
+      return false;
+    }
+    reset();
+    return time(work_.launch, sampling_.gated).device_seconds < sampling_.skip_time;
+  }
+
+  Measurement take_singles() {
+    Measurement result;
+    Series steady{make_stopping_rule(sampling_, stopwatch_.step())};
+    Series slow{steady.rule};
+    deadline_ = stopwatch_.now() + sampling_.timeout;
+    for (std::int64_t round = 1; result.stop_reason.empty(); ++round) {
+      const Reading reading = take_single();
+      if (round <= sampling_.dropped_rounds) {
+        continue;
+      }
+      if (!is_valid(reading)) {
+        ++result.invalid_samples;
+      } else if (is_throttled(reading)) {
+        slow.add(reading);
+        let_device_recover();
+      } else {
+        steady.add(reading);
+      }
+      const bool always_slow = pauses_ == max_recovery_pauses && steady.device.empty();
+      result.stop_reason = reason_to_stop(round, steady.enough || (always_slow && slow.enough));
+    }
+
+    result.throttled_samples = std::ssize(slow.device);
+    result.throttled =
+        std::ssize(steady.device) < std::min(sampling_.min_samples, result.throttled_samples);
+    Series& kept = result.throttled ? slow : steady;
+    if (kept.device.empty()) {
+      throw PointFailure("the timer gave no usable time in {} samples", result.invalid_samples);
+    }
+    result.host = summarize(std::move(kept.host));
+    result.device = summarize(kept.device);
+    result.samples = std::move(kept.device);
+    return result;
+  }
+
+  void take_batches(Measurement& result) {
+    const double launch_seconds = result.device.median;
+    const auto launches = static_cast<std::int64_t>(
+        std::clamp(std::ceil(batch_seconds / launch_seconds), 2.0, max_batch_launches));
+    const auto batch = [&] {
+      for (std::int64_t launch = 0; launch < launches; ++launch) {
+        work_.launch();
+      }
+    };
+    const double last_start =
+        stopwatch_.now() + sampling_.timeout - (launch_seconds * static_cast<double>(launches));
+    std::vector<double> per_launch;
+    for (int taken = 0; taken < batch_count && stopwatch_.now() <= last_start; ++taken) {
+      reset();
+      const Reading reading = time(batch, sampling_.gated);
+      if (is_valid(reading) && (result.throttled || !is_throttled(reading))) {
+        per_launch.push_back(reading.device_seconds / static_cast<double>(launches));
+        result.batch_launches += launches;
+      }
+    }
+    if (!per_launch.empty()) {
+      result.batch = summarize(std::move(per_launch));
+    }
+  }
+
+private:
+  void reset() const {
+    if (work_.reset) {
+      work_.reset();
+    }
+  }
+
+  Reading time(const std::function<void()>& work, bool gated) {
+    throw_if_interrupted();
+    // A first launch may load its module, which waits for the gate, which waits for the launch.
+    const Reading reading = stopwatch_.time(work, gated && has_launched_);
+    has_launched_ = true;
+    expired_gates_ = reading.gate_expired ? expired_gates_ + 1 : 0;
+    if (expired_gates_ == 2) {
+      throw PointFailure("launches wait for the gate kernel, as they do under a profiler or "
+                         "CUDA_LAUNCH_BLOCKING; pass --profile or --disable-blocking-kernel");
+    }
+    return reading;
+  }
+
+  Reading take_single() {
+    reset();
+    if (sampling_.cold) {
+      stopwatch_.evict_caches();
+    }
+    return time(work_.launch, sampling_.gated);
+  }
+
+  static bool is_valid(const Reading& reading) {
+    return reading.device_seconds > 0 && !reading.gate_expired;
+  }
+
+  [[nodiscard]] bool is_throttled(const Reading& reading) const {
+    return reading.clock_share < sampling_.throttle_threshold;
+  }
+
+  void let_device_recover() {
+    if (pauses_ < max_recovery_pauses) {
+      ++pauses_;
+      const double time_left = std::max(deadline_ - stopwatch_.now(), 0.0);
+      stopwatch_.pause(std::min(sampling_.recovery_delay, time_left));
+    }
+  }
+
+  std::string reason_to_stop(std::int64_t round, bool enough) {
+    if (enough) {
+      return sampling_.criterion == Criterion::sample_count ? "count" : "converged";
+    }
+    if (round >= (sampling_.criterion == Criterion::rounds ? sampling_.rounds : max_rounds)) {
+      return "count";
+    }
+    // An expired gate uses up the time; the next sample shows whether that was chance.
+    return expired_gates_ == 0 && stopwatch_.now() >= deadline_ ? "timeout" : "";
+  }
+
+  const Case& work_;
+  const Sampling& sampling_;
+  Stopwatch& stopwatch_;
+  double deadline_ = 0;
+  bool has_launched_ = false;
+  int expired_gates_ = 0;
+  int pauses_ = 0;
+};
+
+} // namespace
+
+std::optional<Measurement> measure(const Case& work, const Sampling& sampling,
+                                   Stopwatch& stopwatch) {
+  Sampler sampler(work, sampling, stopwatch);
+  sampler.warm_up();
+  if (sampler.is_too_short()) {
+    return std::nullopt;
+  }
+  Measurement result = sampler.take_singles();
+  if (sampling.batches) {
+    sampler.take_batches(result);
+  }
+  return result;
+}
+
+} // namespace gbench

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "gbench/benchmark.hpp"
+#include "measure/sampling.hpp"
+#include "measure/stopwatch.hpp"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace gbench {
+
+struct Measurement {
+  /// Single launches by the device's timer, in the order taken.
+  std::vector<double> samples;
+  Summary device;
+  Summary host;
+  /// Over the batches, per launch.
+  std::optional<Summary> batch;
+  std::int64_t batch_launches = 0;
+  std::int64_t throttled_samples = 0;
+  /// Samples that were zero or negative, or outlasted the gate.
+  std::int64_t invalid_samples = 0;
+  /// The device never recovered, so these are the throttled samples.
+  bool throttled = false;
+  /// converged, count or timeout.
+  std::string stop_reason;
+};
+
+/// Warms up, takes single samples until the stopping rule is met, then times batches. Gives nothing
+/// if a launch takes less than the skip time. Throws PointFailure if no sample is usable.
+std::optional<Measurement> measure(const Case& work, const Sampling& sampling,
+                                   Stopwatch& stopwatch);
+
+} // namespace gbench

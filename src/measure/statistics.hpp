@@ -1,0 +1,40 @@
+#pragma once
+
+#include "gbench/benchmark.hpp"
+
+#include <span>
+#include <vector>
+
+namespace gbench {
+
+/// Of at least one sample.
+Summary summarize(std::vector<double> samples);
+
+/// Half the width of the median's 95% interval, from order statistics, so that it assumes no
+/// distribution. Infinite for fewer than six samples, which cannot give 95%.
+double median_interval(std::span<const double> sorted);
+
+/// Mean and deviation, updated a sample at a time by Welford's method.
+class Moments {
+public:
+  void add(double sample);
+  [[nodiscard]] double mean() const { return mean_; }
+  /// The standard deviation over the mean; NaN for fewer than two samples.
+  [[nodiscard]] double noise() const;
+
+private:
+  double count_ = 0;
+  double mean_ = 0;
+  double squares_ = 0;
+};
+
+struct Line {
+  double slope = 0;
+  /// 1 where the values are all equal.
+  double r_squared = 0;
+};
+
+/// The least-squares line through (0, values[0]), (1, values[1]), ...
+Line fit_line(std::span<const double> values);
+
+} // namespace gbench

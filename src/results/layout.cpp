@@ -1,0 +1,176 @@
+#include "results/layout.hpp"
+
+#include "base/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace gbench {
+namespace {
+
+const Column notes_column{.name = "notes"};
+
+/// What a reader must know before trusting the line's numbers.
+std::string notes_of(const Row& line) {
+  Names notes;
+  if (is_set(line[column::status]) && line.text(column::status) != status::ok) {
+    notes.push_back(line.text(column::status) + ": " + line.text(column::reason));
+  } else if (line["verify"] == Value{false}) {
+    notes.emplace_back("not verified");
+  }
+  if (line[column::in_cache] == Value{true}) {
+    notes.emplace_back("in cache");
+  }
+  if (line[column::throttled] == Value{true}) {
+    notes.emplace_back("throttled");
+  }
+  return printable(join(notes, ", "));
+}
+
+bool is_in_notes(const Column& column) {
+  return column.name == column::status || column.name == column::reason ||
+         column.name == column::in_cache || column.name == column::throttled;
+}
+
+/// Which columns hold values, and which of those hold more than one. A missing cell is neither.
+struct Survey {
+  std::map<std::string, Value> first;
+  std::set<std::string> varying;
+  bool has_notes = false;
+
+  explicit Survey(const RowSource& lines) {
+    lines([&](const Row& line) {
+      for (const auto& [name, value] : line.cells()) {
+        if (first.emplace(name, value).first->second != value) {
+          varying.insert(name);
+        }
+      }
+      has_notes = has_notes || !notes_of(line).empty();
+    });
+  }
+
+  /// Empty if the column varies or is missing.
+  [[nodiscard]] std::string constant(const std::string& name) const {
+    return first.contains(name) && !varying.contains(name) ? printable(to_text(first.at(name)))
+                                                           : "";
+  }
+
+  [[nodiscard]] bool shows(const Column& column, bool every_result) const {
+    if (column.kind == Kind::result) {
+      return first.contains(column.name) && !is_in_notes(column) &&
+             column.name != column::bandwidth_unit && (column.headline || every_result);
+    }
+    return column.name == column::name ||
+           (varying.contains(column.name) && column.name != column::row);
+  }
+};
+
+std::string title_of(const Survey& survey) {
+  Names parts;
+  const auto add = [&](const std::string& name, fmt::format_string<const std::string&> pattern) {
+    if (const std::string text = survey.constant(name); !text.empty()) {
+      parts.push_back(fmt::format(pattern, text));
+    }
+  };
+  add(column::benchmark, "{}");
+  add(column::device_name, "on {}");
+  if (!parts.empty()) {
+    add(column::backend, "({})");
+  }
+  return join(parts, " ");
+}
+
+std::string heading_title(const Column& column, const Survey& survey) {
+  if (column.name == column::bandwidth) {
+    return fmt::format("{} ({})", column.name, survey.constant(column::bandwidth_unit));
+  }
+  return column.unit == Unit::percent ? "of peak" : column.name;
+}
+
+/// Tables read from the general to the particular: labels and options, then the name, then results.
+int place_of(const Column& column) {
+  if (column.name == column::name) {
+    return 2;
+  }
+  if (column.kind == Kind::result || column.kind == Kind::counter) {
+    return 3;
+  }
+  return column.kind == Kind::label ? 0 : 1;
+}
+
+} // namespace
+
+std::string display(const Column& column, const Value& value) {
+  if (!is_set(value)) {
+    return "-";
+  }
+  const double number = to_number(value);
+  switch (column.unit) {
+  case Unit::seconds:
+    return human_seconds(number);
+  case Unit::fraction:
+    return fmt::format("{:.2f}%", 100 * number);
+  case Unit::percent:
+    return fmt::format("{:.1f}%", number);
+  case Unit::rate:
+    return fmt::format("{:.1f}", number);
+  case Unit::bytes:
+    return human_bytes(number);
+  case Unit::none:
+    break;
+  }
+  return printable(to_text(value));
+}
+
+Layout::Layout(const Schema& schema, const RowSource& lines, bool every_result) {
+  const Survey survey(lines);
+  title_ = title_of(survey);
+  for (const auto& [kind, name] : {std::pair{Kind::problem, "problem"},
+                                   {Kind::tuning, "tuning"},
+                                   {Kind::measuring, "measuring"}}) {
+    Constants constants{name, {}};
+    for (const Column& column : schema) {
+      const std::string value = survey.constant(column.name);
+      // Measuring switches that are off would only be clutter; the notes tell of --no-verify.
+      if (column.kind == kind && !value.empty() && (kind != Kind::measuring || value != "False")) {
+        constants.items.push_back(column.name + " " + value);
+      }
+    }
+    if (!constants.items.empty()) {
+      constants_.push_back(std::move(constants));
+    }
+  }
+
+  for (const Column& column : schema) {
+    if (survey.shows(column, every_result)) {
+      headings_.push_back({column, heading_title(column, survey)});
+    }
+  }
+  std::ranges::stable_sort(headings_, {}, [](const Heading& own) { return place_of(own.column); });
+  if (survey.has_notes) {
+    headings_.push_back({notes_column, notes_column.name});
+  }
+  for (Heading& heading : headings_) {
+    heading.width = display_width(heading.title);
+  }
+  lines([&](const Row& line) {
+    const Names texts = cells(line);
+    for (std::size_t i = 0; i < texts.size(); ++i) {
+      headings_[i].width = std::max(headings_[i].width, display_width(texts[i]));
+    }
+  });
+}
+
+Names Layout::cells(const Row& line) const {
+  Names texts;
+  for (const Heading& heading : headings_) {
+    const Column& column = heading.column;
+    texts.push_back(column.name == notes_column.name ? notes_of(line)
+                                                     : display(column, line[column.name]));
+  }
+  return texts;
+}
+
+} // namespace gbench

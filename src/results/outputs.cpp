@@ -1,0 +1,104 @@
+#include "results/outputs.hpp"
+
+#include "base/text.hpp"
+#include "gbench/errors.hpp"
+#include "results/csv.hpp"
+#include "results/table.hpp"
+
+#include <array>
+#include <exception>
+#include <unistd.h>
+
+namespace gbench {
+namespace {
+
+std::string rank() {
+  for (const char* name : {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"}) {
+    if (!environment(name).empty()) {
+      return environment(name);
+    }
+  }
+  return "0";
+}
+
+void expand(std::string& text, std::string_view placeholder, const std::string& value) {
+  for (std::size_t at = text.find(placeholder); at != std::string::npos;
+       at = text.find(placeholder, at + value.size())) {
+    text.replace(at, placeholder.size(), value);
+  }
+}
+
+} // namespace
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+Destination file_destination(std::string pattern) {
+  static const std::map<std::string, Format> formats{
+      {".csv", Format::csv}, {".json", Format::json}, {".md", Format::markdown}};
+  expand(pattern, "{host}", host_name());
+  expand(pattern, "{rank}", rank());
+  const auto format = formats.find(lower(fs::path(pattern).extension().string()));
+  if (format == formats.end()) {
+    throw UsageError("--output {}: the name must end in .csv, .json or .md", pattern);
+  }
+  return {format->second, pattern};
+}
+
+Outputs::Outputs(const std::vector<Destination>& destinations, Schema schema, Report report,
+                 const std::function<Context()>& context)
+    : schema_(std::move(schema)) {
+  for (const auto& [format, path] : destinations) {
+    Output output{path.empty() ? std::make_unique<Sink>() : std::make_unique<Sink>(path)};
+    Sink& sink = *output.sink;
+    switch (format) {
+    case Format::table:
+      output.writer = make_table_writer(sink, schema_, report);
+      break;
+    case Format::csv:
+      output.writer = make_csv_writer(sink, schema_);
+      break;
+    case Format::json:
+      output.writer = make_json_writer(sink, schema_, context());
+      break;
+    case Format::markdown:
+      output.writer = make_markdown_writer(sink, schema_, report);
+      break;
+    }
+    outputs_.push_back(std::move(output));
+  }
+}
+
+void Outputs::add(Row row) {
+  row.set(column::row, rows_++);
+  for_each_output([&](Output& output) { output.writer->add(row); });
+}
+
+void Outputs::finish() {
+  for_each_output([](Output& output) {
+    output.writer->finish();
+    output.sink->finish();
+  });
+}
+
+void Outputs::for_each_output(const std::function<void(Output&)>& action) {
+  std::exception_ptr first_error;
+  for (Output& output : outputs_) {
+    try {
+      if (!output.broken) {
+        action(output);
+      }
+    } catch (const std::exception&) {
+      output.broken = true;
+      first_error = first_error ? first_error : std::current_exception();
+    }
+  }
+  if (first_error) {
+    std::rethrow_exception(first_error);
+  }
+}
+
+} // namespace gbench

@@ -1,0 +1,103 @@
+#include "results/report.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace gbench {
+namespace {
+
+bool is_ok(const Row& row) {
+  return row.text(column::status) == status::ok;
+}
+
+/// The cells that tell rows apart, leaving out one kind of option.
+Names identity(const Row& row, const Schema& schema, Kind without = Kind::result) {
+  Names cells;
+  for (const Column& column : schema) {
+    if (column.kind != Kind::counter && column.kind != Kind::result && column.kind != without) {
+      cells.push_back(row.text(column.name));
+    }
+  }
+  return cells;
+}
+
+Row median_row(const std::vector<Row>& executions, const Schema& schema) {
+  Row merged = executions.front();
+  merged.set(column::execution, Unset{});
+  merged.set(column::row, Unset{});
+  for (const Column& column : schema) {
+    std::vector<double> numbers;
+    for (const Row& row : executions) {
+      if (column.kind == Kind::result && !std::isnan(row.number(column.name))) {
+        numbers.push_back(row.number(column.name));
+      }
+      if (row[column.name] == Value{true}) {
+        merged.set(column.name, true);
+      }
+    }
+    if (numbers.size() > 1) {
+      std::ranges::sort(numbers);
+      merged.set(column.name,
+                 std::midpoint(numbers[(numbers.size() - 1) / 2], numbers[numbers.size() / 2]));
+    }
+  }
+  return merged;
+}
+
+void visit_medians(const Schema& schema, const RowSource& rows, const RowVisitor& visit) {
+  std::vector<std::pair<Names, std::vector<Row>>> groups;
+  const auto flush = [&] {
+    for (const auto& [key, executions] : groups) {
+      visit(median_row(executions, schema));
+    }
+    groups.clear();
+  };
+  std::uint64_t point = 0;
+  rows([&](const Row& row) {
+    if (std::exchange(point, row.point) != row.point) {
+      flush();
+    }
+    Names key = identity(row, schema);
+    key.push_back(row.text(column::status));
+    auto group = std::ranges::find(groups, key, &decltype(groups)::value_type::first);
+    if (group == groups.end()) {
+      group = groups.insert(group, {key, {}});
+    }
+    group->second.push_back(row);
+  });
+  flush();
+}
+
+void visit_best(const Schema& schema, const RowSource& rows, const RowVisitor& visit) {
+  struct Best {
+    double time;
+    std::uint64_t point;
+  };
+  std::map<Names, Best> best;
+  visit_medians(schema, rows, [&](const Row& row) {
+    if (is_ok(row)) {
+      const Best own{row.number(column::time), row.point};
+      Best& known = best.emplace(identity(row, schema, Kind::tuning), own).first->second;
+      known = own.time < known.time ? own : known;
+    }
+  });
+  visit_medians(schema, rows, [&](const Row& row) {
+    if (is_ok(row) ? best.at(identity(row, schema, Kind::tuning)).point == row.point
+                   : row.text(column::status) != status::skipped || best.empty()) {
+      visit(row);
+    }
+  });
+}
+
+} // namespace
+
+RowSource report_lines(Report report, const Schema& schema, RowSource rows) {
+  if (report == Report::full) {
+    return rows;
+  }
+  const auto visit_lines = report == Report::all_medians ? visit_medians : visit_best;
+  return [=, &schema](const RowVisitor& visit) { visit_lines(schema, rows, visit); };
+}
+
+} // namespace gbench

@@ -1,0 +1,28 @@
+#include "results/row.hpp"
+
+#include <cmath>
+
+namespace gbench {
+
+const Value& Row::operator[](const std::string& column) const {
+  static const Value missing;
+  const auto found = cells_.find(column);
+  return found == cells_.end() ? missing : found->second;
+}
+
+void Row::set(const std::string& column, const Value& value) {
+  const auto* real = std::get_if<double>(&value);
+  if (const auto* tuple = std::get_if<Tuple>(&value)) {
+    for (std::size_t slot = 0; slot < tuple->size(); ++slot) {
+      cells_[column + "-" + std::to_string(slot)] = (*tuple)[slot];
+    }
+  } else if (!is_set(value) || (real != nullptr && !std::isfinite(*real))) {
+    cells_.erase(column);
+  } else if (std::holds_alternative<Names>(value) || std::holds_alternative<ByteCount>(value)) {
+    cells_[column] = to_text(value);
+  } else {
+    cells_[column] = value;
+  }
+}
+
+} // namespace gbench

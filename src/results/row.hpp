@@ -1,0 +1,86 @@
+#pragma once
+
+#include "gbench/benchmark.hpp"
+#include "gbench/value.hpp"
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace gbench {
+
+inline constexpr std::int64_t format_version = 1;
+
+enum class Kind : std::uint8_t {
+  counter,   ///< row, execution
+  label,     ///< what a row is about, and where it ran
+  problem,   ///< these three are options
+  tuning,    ///<
+  measuring, ///<
+  result,    ///< what was found
+  context,   ///< constant over a run
+};
+
+struct Column {
+  std::string name;
+  Kind kind = Kind::result;
+  /// A missing number is written as nan, and missing text as nothing.
+  bool numeric = false;
+  Unit unit = Unit::none;
+  /// A result that the short table shows.
+  bool headline = false;
+};
+
+/// The columns of a file, in order.
+using Schema = std::vector<Column>;
+
+/// Cells are switches, integers, finite reals or text. Any may be missing.
+class Row {
+public:
+  [[nodiscard]] const Value& operator[](const std::string& column) const;
+  [[nodiscard]] std::string text(const std::string& column) const {
+    return to_text((*this)[column]);
+  }
+  [[nodiscard]] double number(const std::string& column) const {
+    return to_number((*this)[column]);
+  }
+  [[nodiscard]] const std::map<std::string, Value>& cells() const { return cells_; }
+
+  /// A tuple fills the columns name-0, name-1 and so on.
+  void set(const std::string& column, const Value& value);
+
+  /// Rows of one point share this number, and follow each other.
+  std::uint64_t point = 0;
+  /// Only with --keep-samples.
+  std::vector<double> samples;
+
+private:
+  std::map<std::string, Value> cells_;
+};
+
+/// The columns that code reads back. docs/results.md describes them all.
+namespace column {
+inline const std::string row = "row";
+inline const std::string execution = "execution";
+inline const std::string name = "name";
+inline const std::string time = "time";
+inline const std::string bandwidth = "bandwidth";
+inline const std::string bandwidth_unit = "bandwidth-unit";
+inline const std::string in_cache = "in-cache";
+inline const std::string throttled = "throttled";
+inline const std::string status = "status";
+inline const std::string reason = "reason";
+inline const std::string benchmark = "benchmark-name";
+inline const std::string backend = "backend";
+inline const std::string device_name = "device-name";
+} // namespace column
+
+namespace status {
+inline const std::string ok = "ok";
+inline const std::string skipped = "skipped";
+inline const std::string failed = "failed";
+inline const std::string wrong = "wrong";
+} // namespace status
+
+} // namespace gbench

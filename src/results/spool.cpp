@@ -1,0 +1,63 @@
+#include "results/spool.hpp"
+
+#include "gbench/errors.hpp"
+#include "results/json_value.hpp"
+
+#include <cerrno>
+#include <cstring>
+
+namespace gbench {
+namespace {
+
+Value value_of(const Json& json) {
+  if (json.is_boolean()) {
+    return json.get<bool>();
+  }
+  if (json.is_number_integer()) {
+    return json.get<std::int64_t>();
+  }
+  return json.is_string() ? Value{json.get<std::string>()} : Value{json.get<double>()};
+}
+
+void require(bool succeeded) {
+  if (!succeeded) {
+    throw FileError("cannot keep the table's rows in /tmp: {}; use --format csv",
+                    std::strerror(errno));
+  }
+}
+
+} // namespace
+
+Spool::Spool() : file_(std::tmpfile(), std::fclose) {
+  require(file_ != nullptr);
+}
+
+void Spool::add(const Row& row) {
+  Json cells = Json::array();
+  for (const auto& [column, value] : row.cells()) {
+    cells.push_back(Json::array({column, json_of(value)}));
+  }
+  const std::vector<std::uint8_t> record = Json::to_msgpack(Json::array({row.point, cells}));
+  const std::size_t size = record.size();
+  require(std::fseek(file_.get(), 0, SEEK_END) == 0 &&
+          std::fwrite(&size, sizeof size, 1, file_.get()) == 1 &&
+          std::fwrite(record.data(), size, 1, file_.get()) == 1);
+}
+
+void Spool::replay(const RowVisitor& visit) const {
+  require(std::fseek(file_.get(), 0, SEEK_SET) == 0);
+  std::vector<std::uint8_t> record;
+  for (std::size_t size = 0; std::fread(&size, sizeof size, 1, file_.get()) == 1;) {
+    record.resize(size);
+    require(std::fread(record.data(), size, 1, file_.get()) == 1);
+    const Json json = Json::from_msgpack(record);
+    Row row;
+    row.point = json[0];
+    for (const Json& cell : json[1]) {
+      row.set(cell[0], value_of(cell[1]));
+    }
+    visit(row);
+  }
+}
+
+} // namespace gbench

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "results/row.hpp"
+
+#include <cstdio>
+#include <functional>
+#include <memory>
+
+namespace gbench {
+
+using RowVisitor = std::function<void(const Row&)>;
+/// Gives the same rows each time that it is called.
+using RowSource = std::function<void(const RowVisitor&)>;
+
+/// Keeps rows in a temporary file, for formats that must see them all before they can print one.
+class Spool {
+public:
+  Spool();
+
+  void add(const Row& row);
+  void replay(const RowVisitor& visit) const;
+
+private:
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+};
+
+} // namespace gbench

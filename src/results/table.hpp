@@ -1,0 +1,15 @@
+#pragma once
+
+#include "results/report.hpp"
+#include "results/writer.hpp"
+
+namespace gbench {
+
+/// Both print when the run ends. Until then a Markdown file holds a plain table of the rows so far.
+std::unique_ptr<Writer> make_table_writer(Sink& sink, const Schema& schema, Report report);
+std::unique_ptr<Writer> make_markdown_writer(Sink& sink, const Schema& schema, Report report);
+
+/// Text that Markdown shows as it is.
+std::string markdown_text(const std::string& text);
+
+} // namespace gbench

@@ -1,0 +1,102 @@
+#include "run/execution.hpp"
+
+#include "backends/profiler_range.hpp"
+#include "measure/engine.hpp"
+#include "run/rows.hpp"
+
+namespace gbench {
+namespace {
+
+class Execution {
+public:
+  Execution(const Benchmark& benchmark, const CheckedPoint& checked)
+      : benchmark_(benchmark), checked_(checked) {
+    attempt([&] {
+      device_ = checked.backend->open(checked.plan.point);
+      cases_ = benchmark.prepare(checked.plan, *device_);
+    });
+  }
+
+  Row run_case(std::size_t index) {
+    const PlannedCase& planned = checked_.plan.cases[index];
+    Row row = describe_point(benchmark_, planned.point, &checked_.device);
+    row.set(column::name, planned.name);
+    if (lost_ || cases_.empty() || !attempt([&] { fill(row, planned, cases_[index]); })) {
+      add_status(row, status::failed, failure_);
+    }
+    return row;
+  }
+
+  [[nodiscard]] bool lost() const { return lost_; }
+
+private:
+  bool attempt(const std::function<void()>& step) {
+    try {
+      step();
+      return true;
+    } catch (const PointFailure& error) {
+      failure_ = error.what();
+      lost_ = device_ && device_->is_lost();
+      return false;
+    }
+  }
+
+  void fill(Row& row, const PlannedCase& planned, const Case& work) {
+    const bool verify = planned.point[options::verify];
+    const bool profile = planned.point[options::profile];
+    Stopwatch& stopwatch = device_->stopwatch();
+    Case timed = work;
+    if (profile) {
+      // A profile has one launch, which is therefore the one that is checked.
+      if (verify) {
+        work.poison();
+      }
+      timed.launch = [&] {
+        const ProfilerRange range(benchmark_.path + " " + planned.name);
+        work.launch();
+      };
+    }
+    std::optional<Measurement> measurement = measure(timed, sampling_of(planned.point), stopwatch);
+    if (!measurement) {
+      add_status(row, status::skipped, "a launch takes less than --skip-time");
+      return;
+    }
+    // Checking comes last, to catch a kernel that is right only the first time or spoils its input.
+    if (verify && !profile) {
+      work.poison();
+      work.launch();
+    }
+    if (const Mismatch mismatch = verify ? work.check() : std::nullopt) {
+      add_status(row, status::wrong, *mismatch);
+      return;
+    }
+    add_measurement(row, benchmark_, planned.point, work, *measurement, checked_.device,
+                    stopwatch.step());
+    row.samples = std::move(measurement->samples);
+  }
+
+  const Benchmark& benchmark_;
+  const CheckedPoint& checked_;
+  std::unique_ptr<OpenDevice> device_;
+  std::vector<Case> cases_;
+  std::string failure_;
+  bool lost_ = false;
+};
+
+} // namespace
+
+void execute_point(const Benchmark& benchmark, const CheckedPoint& checked,
+                   const Observer& observer) {
+  observer.starting(0);
+  Execution execution(benchmark, checked);
+  for (std::size_t index = 0; index < checked.plan.cases.size(); ++index) {
+    observer.starting(index);
+    observer.finished(execution.run_case(index));
+  }
+  if (execution.lost()) {
+    throw DeviceLost("{} has faulted, so the sweep ends here; the rows so far are saved",
+                     checked.device.name);
+  }
+}
+
+} // namespace gbench

@@ -1,0 +1,141 @@
+#include "run/job.hpp"
+
+#include "backends/compile/sources.hpp"
+#include "base/text.hpp"
+#include "gbench/errors.hpp"
+#include "gbench/options.hpp"
+#include "measure/sampling.hpp"
+
+#include <algorithm>
+
+namespace gbench {
+namespace {
+
+/// The back end that the options name or imply, or nothing.
+std::string named_backend(const Point& point) {
+  std::string name = point.value_or(options::backend, "");
+  const auto follow = [&](const Text& option, const std::string& implied) {
+    if (!name.empty() && !implied.empty() && implied != name) {
+      point.refuse(option, fmt::format("that is for {}, but the back end is {}", implied, name));
+    }
+    name = name.empty() ? implied : name;
+  };
+  follow(options::compiler, backend_of_compiler(point.value_or(options::compiler, "")));
+  const std::string target = point.value_or(options::gpu_architecture, "");
+  if (backend_of_architecture(target).empty()) {
+    point.refuse(options::gpu_architecture, "a target looks like sm_90 or gfx90a");
+  }
+  follow(options::gpu_architecture, backend_of_architecture(target));
+  return name;
+}
+
+} // namespace
+
+Parameters device_parameters(DeviceKind kind) {
+  Parameters parameters{&options::device};
+  if (kind == DeviceKind::cpu) {
+    parameters.insert(parameters.end(), {&options::threads, &options::platform_preset});
+  } else {
+    parameters.insert(parameters.end(), {&options::backend, &options::gpu_architecture});
+  }
+  parameters.insert(parameters.end(), {&options::compiler, &options::compiler_flags,
+                                       &options::kernel_dir, &options::print_code, &options::seed});
+  return parameters;
+}
+
+Parameters parameters_of(const Benchmark& benchmark) {
+  Parameters all = benchmark.parameters;
+  for (const Parameters& more : {device_parameters(benchmark.device), measuring_parameters()}) {
+    all.insert(all.end(), more.begin(), more.end());
+  }
+  return all;
+}
+
+Job::Job(const Benchmark& benchmark, const Settings& settings, Machine& machine, Mode mode)
+    : benchmark_(&benchmark), machine_(&machine), mode_(mode),
+      sweep_(parameters_of(benchmark), with_devices_listed(settings)) {}
+
+/// Turns `--device all` and `--device 0,1` into ranges.
+Settings Job::with_devices_listed(Settings settings) const {
+  const auto setting = std::ranges::find(settings, options::device.name, &Setting::name);
+  if (setting == settings.end()) {
+    return settings;
+  }
+  std::string& word = setting->words.front();
+  if (lower(word) == "all") {
+    word = "0";
+    const Point first = Sweep(parameters_of(*benchmark_), settings).point(0);
+    word = fmt::format("[0-{}]", machine_->backend(backend_for(first)).devices().size() - 1);
+  } else if (!word.starts_with('[') && word.find_first_of(",-:", 1) != std::string::npos) {
+    word = "[" + word + "]";
+  }
+  return settings;
+}
+
+std::string Job::describe(std::uint64_t index) const {
+  return std::string(trim(benchmark_->path + " " + sweep_.describe(index)));
+}
+
+std::string Job::backend_for(const Point& point) const {
+  if (benchmark_->device == DeviceKind::cpu) {
+    return cpu_backend_name;
+  }
+  const std::string named = named_backend(point);
+  return named.empty() ? machine_->present_gpu_backend() : named;
+}
+
+DeviceInfo Job::device_for(const Point& point) const {
+  if (mode_ != Mode::measure && point.has(options::gpu_architecture)) {
+    return machine_->backend(backend_for(point)).stand_in(lower(point[options::gpu_architecture]));
+  }
+  try {
+    return machine_->device(backend_for(point), static_cast<int>(point[options::device]));
+  } catch (const NoDevice& error) {
+    const bool lacks_gpu = benchmark_->device == DeviceKind::gpu && point[options::device] == 0;
+    if (mode_ == Mode::measure || !lacks_gpu) {
+      throw;
+    }
+    if (mode_ == Mode::compile_only) {
+      throw NoDevice("{}\nwithout a GPU, --compile-only needs --gpu-architecture",
+                     split(error.what(), '\n').front());
+    }
+    // A sweep is often planned on a login node. Its points are listed for a GPU of no make.
+    return {.backend = "",
+            .name = "",
+            .architecture = "",
+            .features = {Feature::ptx, Feature::dependent_launch, Feature::known_clock}};
+  }
+}
+
+CheckedPoint Job::check(Point point) const {
+  check_bounds(point);
+  CheckedPoint checked{.device = device_for(point), .plan = {}};
+  if (!checked.device.backend.empty()) {
+    checked.backend = &machine_->backend(checked.device.backend);
+    checked.backend->choose_options(point, checked.device, benchmark_->code);
+  }
+  choose_measuring_options(point, benchmark_->cache, checked.device);
+  checked.plan = benchmark_->check(std::move(point), checked.device);
+  if (checked.plan.point.has(options::kernel_dir)) {
+    for (const Program& program : benchmark_->programs(checked.plan)) {
+      check_kernel_dir(program, checked.plan.point);
+    }
+  }
+  check_memory(checked);
+  return checked;
+}
+
+void Job::check_memory(CheckedPoint& checked) const {
+  Plan& plan = checked.plan;
+  const DeviceInfo& device = checked.device;
+  if (sampling_of(plan.point).cold) {
+    plan.memory_bytes += eviction_factor * device.last_level_cache_bytes;
+  }
+  if (mode_ == Mode::measure && plan.memory_bytes > device.free_memory_bytes) {
+    throw InvalidPoint("it needs {} of memory, and {} has {} free; choose a smaller size",
+                       human_bytes(static_cast<double>(plan.memory_bytes)), device.name,
+                       human_bytes(static_cast<double>(device.free_memory_bytes)));
+  }
+}
+
+} // namespace gbench

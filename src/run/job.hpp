@@ -1,0 +1,55 @@
+#pragma once
+
+#include "backends/machine.hpp"
+#include "gbench/benchmark.hpp"
+#include "sweep/sweep.hpp"
+
+#include <cstdint>
+
+namespace gbench {
+
+enum class Mode : std::uint8_t { measure, compile_only, list_points };
+
+/// The options that every benchmark on this kind of device has, after its own.
+Parameters device_parameters(DeviceKind kind);
+/// The benchmark's own, its device's, and the measuring ones.
+Parameters parameters_of(const Benchmark& benchmark);
+
+/// A valid point, with the back end and device that it will use.
+struct CheckedPoint {
+  Backend* backend = nullptr;
+  DeviceInfo device;
+  Plan plan;
+};
+
+/// One benchmark and the sweep that the command line gives it.
+class Job {
+public:
+  /// Throws UsageError for a bad range, and only then NoDevice.
+  Job(const Benchmark& benchmark, const Settings& settings, Machine& machine, Mode mode);
+
+  [[nodiscard]] const Benchmark& benchmark() const { return *benchmark_; }
+  [[nodiscard]] std::uint64_t size() const { return sweep_.size(); }
+  [[nodiscard]] Point point(std::uint64_t index) const { return sweep_.point(index); }
+
+  /// The path and the swept options, for messages.
+  [[nodiscard]] std::string describe(std::uint64_t index) const;
+
+  /// Chooses every unset option. Throws InvalidPoint or NoDevice.
+  [[nodiscard]] CheckedPoint check(Point point) const;
+
+  /// The back end and the device alone. Throws likewise.
+  [[nodiscard]] DeviceInfo device_for(const Point& point) const;
+
+private:
+  [[nodiscard]] Settings with_devices_listed(Settings settings) const;
+  [[nodiscard]] std::string backend_for(const Point& point) const;
+  void check_memory(CheckedPoint& checked) const;
+
+  const Benchmark* benchmark_;
+  Machine* machine_;
+  Mode mode_;
+  Sweep sweep_;
+};
+
+} // namespace gbench

@@ -1,0 +1,9 @@
+#include "run/version.hpp"
+
+namespace gbench {
+
+std::string_view version() {
+  return GBENCH_VERSION;
+}
+
+} // namespace gbench

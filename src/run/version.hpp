@@ -1,0 +1,9 @@
+#pragma once
+
+#include <string_view>
+
+namespace gbench {
+
+std::string_view version();
+
+} // namespace gbench

@@ -21,9 +21,10 @@ enum class Feature : std::uint8_t {
   avx512,
   fma,
   neon,
-  ptx,              ///< kernels may hold inline PTX
-  dependent_launch, ///< a kernel may start before its predecessor has ended
-  known_clock,      ///< throttling can be detected
+  ptx,               ///< kernels may hold inline PTX
+  eviction_priority, ///< loads can ask to stay in L2
+  dependent_launch,  ///< a kernel may start before its predecessor has ended
+  known_clock,       ///< throttling can be detected
 };
 
 using Extent = std::array<std::uint32_t, 3>;

@@ -7,7 +7,8 @@
 #include <omp.h>
 
 #define KERNEL extern "C"
-#define DEVICE static inline __attribute__((always_inline))
+#define MEMBER inline __attribute__((always_inline))
+#define DEVICE static MEMBER
 
 /// How gbench reaches this library's OpenMP threads, to count and pin them and to evict their
 /// caches. It also sets the size of every later team.

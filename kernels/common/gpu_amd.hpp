@@ -6,7 +6,8 @@
 #include <hip/hip_runtime.h>
 #endif
 
-#define DEVICE static __device__ inline __attribute__((always_inline))
+#define MEMBER __device__ inline __attribute__((always_inline))
+#define DEVICE static MEMBER
 
 // warpSize is no constant from ROCm 7 on. GCN and CDNA run 64 lanes, and HIP runs RDNA with 32.
 #if defined(__GFX8__) || defined(__GFX9__) || __AMDGCN_WAVEFRONT_SIZE == 64

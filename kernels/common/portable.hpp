@@ -29,6 +29,10 @@ DEVICE void atomic_min(u64* address, u64 value) {
   atomicMin(address, value);
 }
 
+DEVICE f64 not_a_number() {
+  return bit_cast<f64>(~0ULL);
+}
+
 #else
 #include "common/cpu.hpp"
 
@@ -54,6 +58,10 @@ DEVICE void atomic_add(T* address, T value) {
 DEVICE void atomic_min(u64* address, u64 value) {
 #pragma omp critical
   *address = value < *address ? value : *address;
+}
+
+DEVICE f64 not_a_number() {
+  return __builtin_nan("");
 }
 
 #endif

@@ -45,7 +45,12 @@ DEVICE void prefetch_if(const T* array, u64 i) {
 template <Operation op, class Visit>
 DEVICE u64 walk(const Arrays& arrays, Share share, Visit visit) {
   constexpr u64 whole = step * (granule / lanes);
-  const u64 run = (share.end - share.begin) / (whole * STREAMS) * whole;
+  u64 wholes = (share.end - share.begin) / (whole * STREAMS);
+  if (STREAMS > 1 && wholes > 1024) {
+    // Runs a power of two apart would compete for the same cache sets.
+    wholes -= (wholes - 5) % 64;
+  }
+  const u64 run = wholes * whole;
   for (u64 i = share.begin; i < share.begin + run; i += step) {
 #pragma GCC unroll 16
     for (u64 stream = 0; stream < STREAMS; ++stream) {

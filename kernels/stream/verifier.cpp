@@ -4,7 +4,6 @@
 // Constant: ELEMENT.
 
 #include "common/portable.hpp"
-#include "stream/arguments.hpp"
 #include "stream/verifier_arguments.hpp"
 
 using T = ELEMENT;
@@ -12,45 +11,56 @@ using T = ELEMENT;
 constexpr u64 guard = guard_bytes / sizeof(T);
 constexpr f64 epsilon = sizeof(T) == 4 ? 0x1p-23 : 0x1p-52;
 
-/// Floats fill [1, 2), so sums neither cancel nor leave the normal range. Integers are odd and
-/// positive, so no term of a reduction is zero.
-DEVICE T input(u64 seed, Content array, u64 position) {
-  const u64 bits = random_bits(random_bits(seed, static_cast<u64>(array)), position);
-  if constexpr (is_floating<T>) {
-    constexpr u32 dropped = sizeof(T) == 4 ? 41 : 12;
-    return 1 + (static_cast<T>(static_cast<i64>(bits >> dropped)) * static_cast<T>(epsilon));
-  } else {
-    const u128 wide = (static_cast<u128>(bits * bits) << 64U) | bits;
-    return static_cast<T>(static_cast<u128>(static_cast<T>(wide)) >> 1U | 1U);
+/// The three inputs at one position.
+class Inputs {
+public:
+  MEMBER Inputs(u64 seed, u64 position) : bits_(random_bits(random_bits(0, seed), position)) {}
+
+  // One hash serves all three: each odd factor sends its bits to the top in another way.
+  [[nodiscard]] MEMBER T a() const { return element(bits_); }
+  [[nodiscard]] MEMBER T b() const { return element(bits_ * 0xD1342543DE82EF95ULL); }
+  [[nodiscard]] MEMBER T c() const { return element(bits_ * 0xAF251AF3B0F025B5ULL); }
+
+private:
+  /// Floats fill [1, 2), so sums neither cancel nor leave the normal range. Integers are odd and
+  /// positive, so no term of a reduction is zero.
+  DEVICE T element(u64 bits) {
+    if constexpr (is_floating<T>) {
+      constexpr u32 dropped = sizeof(T) == 4 ? 41 : 12;
+      return 1 + (static_cast<T>(static_cast<i64>(bits >> dropped)) * static_cast<T>(epsilon));
+    } else {
+      const u128 wide = (static_cast<u128>(bits) << 64U) | (bits * bits);
+      return static_cast<T>((wide >> (129 - 8 * sizeof(T))) | 1U);
+    }
   }
-}
+
+  u64 bits_;
+};
 
 DEVICE bool is_guard(const VerifierArguments& arguments, u64 position) {
-  return position < guard || position >= guard + arguments.size;
+  return position - guard >= arguments.size;
 }
 
 DEVICE T expected_at(const VerifierArguments& arguments, u64 position) {
-  const auto of = [&](Content array) { return input(arguments.seed, array, position); };
-  if (arguments.content <= Content::c) {
-    return of(arguments.content);
+  const Inputs in(arguments.seed, position);
+  const Formula formula = is_guard(arguments, position) ? arguments.outside : arguments.inside;
+  T value = formula.constant;
+  if (formula.a != 0) {
+    value = static_cast<T>(value + (formula.a * in.a()));
   }
-  if (is_guard(arguments, position)) {
-    return of(Content::a);
+  if (formula.b != 0) {
+    value = static_cast<T>(value + (formula.b * in.b()));
   }
-  switch (arguments.content) {
-  case Content::copy:
-    return of(Content::b);
-  case Content::scale:
-    return static_cast<T>(of(Content::b) * stream_scalar);
-  case Content::add:
-    return static_cast<T>(of(Content::b) + of(Content::c));
-  case Content::triad:
-    return static_cast<T>(of(Content::b) + (of(Content::c) * stream_scalar));
-  case Content::nstream:
-    return static_cast<T>(of(Content::a) + of(Content::b) + (of(Content::c) * stream_scalar));
-  default:
-    return stream_scalar;
+  if (formula.c != 0) {
+    value = static_cast<T>(value + (formula.c * in.c()));
   }
+  return value;
+}
+
+DEVICE int count_operations(Formula formula) {
+  const auto multiply_and_add = [](u8 factor) { return factor > 1 ? 2 : factor; };
+  return multiply_and_add(formula.a) + multiply_and_add(formula.b) + multiply_and_add(formula.c) -
+         1;
 }
 
 /// A single operation has one correct rounding. Several may be fused or reordered, and each then
@@ -67,14 +77,13 @@ DEVICE bool matches(T actual, T expected, int operations) {
 /// NaN for floats, and for integers anything but the right answer.
 DEVICE T poison_for(T expected) {
   if constexpr (is_floating<T>) {
-    const T zero = expected * 0;
-    return zero / zero;
+    return static_cast<T>(not_a_number());
   } else {
     return static_cast<T>(expected + 1);
   }
 }
 
-DEVICE void fill_part(const VerifierArguments& arguments) {
+DEVICE void fill_part(const VerifierArguments arguments) {
   T* array = static_cast<T*>(arguments.array);
   for_own_indices(arguments.size + (2 * guard), [&](u64 position) {
     const T value = expected_at(arguments, position);
@@ -83,11 +92,9 @@ DEVICE void fill_part(const VerifierArguments& arguments) {
   });
 }
 
-DEVICE void check_part(const VerifierArguments& arguments) {
+DEVICE void check_part(const VerifierArguments arguments) {
   const T* array = static_cast<const T*>(arguments.array);
-  const Content content = arguments.content;
-  const int operations =
-      (content == Content::triad ? 2 : 0) + (content == Content::nstream ? 3 : 0);
+  const int operations = count_operations(arguments.inside);
   u64 mismatches = 0;
   u64 first = no_position;
   for_own_indices(arguments.size + (2 * guard), [&](u64 position) {
@@ -105,13 +112,12 @@ DEVICE void check_part(const VerifierArguments& arguments) {
   }
 }
 
-DEVICE void sum_part(const VerifierArguments& arguments) {
+DEVICE void sum_part(const VerifierArguments arguments) {
   using Total = Select<is_floating<T>, f64, u128>;
   Total total = 0;
   for_own_indices(arguments.size, [&](u64 i) {
-    const Total b = input(arguments.seed, Content::b, guard + i);
-    total +=
-        arguments.content == Content::dot ? b * input(arguments.seed, Content::c, guard + i) : b;
+    const Inputs in(arguments.seed, guard + i);
+    total += arguments.inside.c != 0 ? static_cast<Total>(in.b()) * in.c() : in.b();
   });
   if (total == 0) {
     return;

@@ -4,8 +4,13 @@
 
 #include "common/types.hpp"
 
-/// What an array should hold: an input, or the result of a kernel.
-enum class Content : u8 { a, b, c, copy, scale, add, triad, nstream, write, dot, read };
+/// What an array should hold, as multiples of the three inputs plus a constant.
+struct Formula {
+  u8 a = 0;
+  u8 b = 0;
+  u8 c = 0;
+  u8 constant = 0;
+};
 
 /// Each array has a guard zone of this size on either side, which no kernel may write.
 constexpr u64 guard_bytes = u64{64} * 1024;
@@ -28,8 +33,10 @@ struct VerifierArguments {
   void* array;
   u64 size;
   u64 seed;
-  Content content;
-  /// fill: write what is certain to fail the check for `content`.
+  /// Of the array's elements and of its guard zones. A sum is of b, or of b * c if c is set.
+  Formula inside;
+  Formula outside;
+  /// fill: write what is certain to fail the check.
   bool poison;
   /// check: the position whose expected value is wanted, or no_position.
   u64 describe;

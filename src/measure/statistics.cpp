@@ -22,16 +22,16 @@ Summary summarize(std::vector<double> samples) {
           .count = static_cast<std::int64_t>(count)};
 }
 
-double median_interval(std::span<const double> sorted) {
+std::span<const double> median_interval(std::span<const double> sorted) {
   // The number of samples below the median is binomial, with deviation sqrt(n) / 2.
   constexpr double deviations = 1.96;
   const auto count = static_cast<double>(sorted.size());
   const double rank = std::floor((count + 1 - deviations * std::sqrt(count)) / 2);
   if (rank < 1) {
-    return std::numeric_limits<double>::infinity();
+    return {};
   }
   const auto outside = static_cast<std::size_t>(rank) - 1;
-  return (sorted[sorted.size() - 1 - outside] - sorted[outside]) / 2;
+  return sorted.subspan(outside, sorted.size() - (2 * outside));
 }
 
 void Moments::add(double sample) {

@@ -10,9 +10,9 @@ namespace gbench {
 /// Of at least one sample.
 Summary summarize(std::vector<double> samples);
 
-/// Half the width of the median's 95% interval, from order statistics, so that it assumes no
-/// distribution. Infinite for fewer than six samples, which cannot give 95%.
-double median_interval(std::span<const double> sorted);
+/// The samples within the median's 95% interval, by order statistics, which assume no distribution.
+/// None for fewer than eight samples.
+std::span<const double> median_interval(std::span<const double> sorted);
 
 /// Mean and deviation, updated a sample at a time by Welford's method.
 class Moments {

@@ -31,11 +31,27 @@ public:
     next_look_ = samples.size() + 1 + (samples.size() / 16);
     std::vector<double> sorted(samples.begin(), samples.end());
     std::ranges::sort(sorted);
-    settled_ = median_interval(sorted) <= std::max(max_noise_ * sorted[sorted.size() / 2], step_);
+    settled_ = uncertainty(sorted) <= std::max(max_noise_ * sorted[sorted.size() / 2], step_);
     return settled_;
   }
 
 private:
+  /// Half the width of the median's interval.
+  static double uncertainty(std::span<const double> sorted) {
+    const std::span<const double> interval = median_interval(sorted);
+    if (interval.empty()) {
+      return HUGE_VAL;
+    }
+    // A GPU notices a kernel's end only every 0.2 µs or so, and times can split evenly between two
+    // such levels. A gap that this many samples have left empty is a step that no more will close.
+    constexpr std::size_t samples_to_trust_a_gap = 200;
+    double gap = 0;
+    for (std::size_t i = 1; i < interval.size() && sorted.size() >= samples_to_trust_a_gap; ++i) {
+      gap = std::max(gap, interval[i] - interval[i - 1]);
+    }
+    return (interval.back() - interval.front() - gap) / 2;
+  }
+
   double max_noise_;
   double step_;
   std::size_t next_look_ = 0;

@@ -103,7 +103,8 @@ DeviceInfo Job::device_for(const Point& point) const {
     return {.backend = "",
             .name = "",
             .architecture = "",
-            .features = {Feature::ptx, Feature::dependent_launch, Feature::known_clock}};
+            .features = {Feature::ptx, Feature::eviction_priority, Feature::dependent_launch,
+                         Feature::known_clock}};
   }
 }
 

@@ -50,8 +50,8 @@ Arrays::Arrays(const Point& point, Device& device, const Placement& placement)
   };
   const Traffic all = combined_traffic(point);
   place(a_, all.writes_a, 0);
-  place(inputs_[0], all.reads_b, 1);
-  place(inputs_[1], all.reads_c, 2);
+  place(inputs_[0], all.reads_b(), 1);
+  place(inputs_[1], all.reads_c(), 2);
   if (scratch_bytes_ > 0) {
     scratch_ = device.allocate(scratch_bytes_, HugePages::none);
   }
@@ -91,7 +91,7 @@ void Arrays::restore_inputs() {
 }
 
 void Arrays::poison_result(const Traffic& kernel) {
-  if (kernel.reads_a) {
+  if (kernel.reads_a()) {
     run(fill_, a_, a_.content, false);
   } else if (kernel.writes_a) {
     run(fill_, a_, kernel.result, true);
@@ -113,17 +113,17 @@ Mismatch Arrays::check(const Traffic& kernel) {
   return mismatch;
 }
 
-void Arrays::run(const Kernel& kernel, const Array& array, Content content, bool poison,
+void Arrays::run(const Kernel& kernel, const Array& array, Formula content, bool poison,
                  u64 describe) const {
   constexpr std::uint32_t block = 256;
   const DeviceInfo& info = device_.info();
   const auto blocks = static_cast<std::uint32_t>(info.units) * info.max_unit_threads / block;
   kernel(Shape{.grid = {blocks, 1, 1}, .block = {block, 1, 1}},
-         VerifierArguments{array.start, size_, seed_, content, poison, describe,
+         VerifierArguments{array.start, size_, seed_, content, array.content, poison, describe,
                            reinterpret_cast<Findings*>(findings_.get())});
 }
 
-Findings Arrays::gather(const Kernel& kernel, const Array& array, Content content, u64 describe) {
+Findings Arrays::gather(const Kernel& kernel, const Array& array, Formula content, u64 describe) {
   Findings findings{};
   findings.first_position = no_position;
   device_.upload(findings_.get(), &findings, sizeof findings);
@@ -132,7 +132,7 @@ Findings Arrays::gather(const Kernel& kernel, const Array& array, Content conten
   return findings;
 }
 
-Mismatch Arrays::check_array(const Array& array, Content content) {
+Mismatch Arrays::check_array(const Array& array, Formula content) {
   Findings findings = gather(check_, array, content);
   if (findings.mismatches == 0) {
     return std::nullopt;
@@ -143,7 +143,7 @@ Mismatch Arrays::check_array(const Array& array, Content content) {
   device_.download(actual.data(), array.start + (position * type_.bytes), type_.bytes);
   const auto index = static_cast<std::int64_t>(position - (guard_bytes / type_.bytes));
   const bool outside = index < 0 || index >= static_cast<std::int64_t>(size_);
-  const char* place = content == array.content ? " (an input)" : "";
+  const char* place = &array == &a_ ? "" : " (an input)";
   return fmt::format("{} wrong element{}, the first at {}[{}]{}: expected {}, got {}",
                      findings.mismatches, findings.mismatches == 1 ? "" : "s", array.name, index,
                      outside ? " (outside the array)" : place,
@@ -151,7 +151,7 @@ Mismatch Arrays::check_array(const Array& array, Content content) {
                      type_.format(actual.data()));
 }
 
-Mismatch Arrays::check_sum(Content content) {
+Mismatch Arrays::check_sum(Formula content) {
   const Findings reference = gather(sum_, a_, content);
   const DataType& sum_type =
       type_.floating ? data_type("float64") : (type_.bytes < 4 ? data_type("int32") : type_);

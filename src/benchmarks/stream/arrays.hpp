@@ -32,18 +32,18 @@ public:
 private:
   struct Array {
     char name;
-    Content content;
+    Formula content;
     Buffer buffer{};
     /// The start of the front guard zone.
     std::byte* start = nullptr;
   };
 
-  void run(const Kernel& kernel, const Array& array, Content content, bool poison,
+  void run(const Kernel& kernel, const Array& array, Formula content, bool poison,
            u64 describe = no_position) const;
-  Findings gather(const Kernel& kernel, const Array& array, Content content,
+  Findings gather(const Kernel& kernel, const Array& array, Formula content,
                   u64 describe = no_position);
-  Mismatch check_array(const Array& array, Content content);
-  Mismatch check_sum(Content content);
+  Mismatch check_array(const Array& array, Formula content);
+  Mismatch check_sum(Formula content);
 
   Device& device_;
   const DataType& type_;
@@ -52,8 +52,8 @@ private:
   Kernel fill_;
   Kernel check_;
   Kernel sum_;
-  Array a_{'a', Content::a};
-  std::array<Array, 2> inputs_{{{'b', Content::b}, {'c', Content::c}}};
+  Array a_{'a', {.a = 1}};
+  std::array<Array, 2> inputs_{{{'b', {.b = 1}}, {'c', {.c = 1}}}};
   Buffer findings_;
   Buffer result_;
   Buffer scratch_;

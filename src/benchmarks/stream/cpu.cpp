@@ -28,7 +28,7 @@ const std::string generic = "gcc-vec";
 
 const Integer offset{{.name = "offset",
                       .help = "Elements by which each array is displaced against the one before",
-                      .fallback = "0",
+                      .when_unset = "17 cache lines",
                       .maximum = 1e9}};
 
 const Text huge_pages{{.name = "huge-pages",
@@ -91,13 +91,19 @@ Placement placement(const Point& point) {
           .pages = pages == "none" ? HugePages::none : huge};
 }
 
+void resolve_layout(Point& point, const DeviceInfo& device) {
+  resolve_size(point, device);
+  // At equal offsets in their pages, loads from b and c would wait for unrelated stores to a.
+  point.choose(offset, static_cast<std::int64_t>(std::uint64_t{17} * 64 / type_of(point).bytes));
+}
+
 Plan with_offsets(Plan plan) {
   plan.memory_bytes += 3 * placement(plan.point).offset * type_of(plan.point).bytes;
   return plan;
 }
 
 Plan check_original(Point point, const DeviceInfo& device) {
-  resolve_size(point, device);
+  resolve_layout(point, device);
   return with_offsets(plan_kernels(point));
 }
 
@@ -138,22 +144,25 @@ void tune_kernel(Point& point, const Traffic& kernel, const DeviceInfo& device) 
   const auto vector_bytes = point[vector_size] * static_cast<std::int64_t>(type_of(point).bytes);
   const std::int64_t vectors_per_line = std::max<std::int64_t>(64 / vector_bytes, 1);
   point.choose(unroll_factor, kernel.writes_a ? vectors_per_line : 4);
-  point.choose(streams, 1);
-  if (kernel.reads_b) {
-    point.choose(prefetch_distance, 0);
+  // Four places being read in all keep a core's prefetcher full; more compete for DRAM pages.
+  const std::int64_t places = kernel.reads_c() ? 2 : 4;
+  point.choose(streams, in_memory && kernel.reads_b() ? places : 1);
+  if (kernel.reads_b()) {
+    point.choose(prefetch_distance, in_memory && kernel.writes_a ? 512 : 0);
   } else {
     point.set(prefetch_distance, std::int64_t{0});
   }
   if (kernel.writes_a) {
     // nstream has read its line already, so a streaming store saves it nothing.
-    point.choose(streaming_stores, in_memory && !kernel.reads_a && point[architecture] != generic);
+    point.choose(streaming_stores,
+                 in_memory && !kernel.reads_a() && point[architecture] != generic);
   } else {
     point.set(streaming_stores, false);
   }
 }
 
 Plan check_native(Point point, const DeviceInfo& device) {
-  resolve_size(point, device);
+  resolve_layout(point, device);
   choose_vectors(point, device);
   const bool can_fuse = type_of(point).floating && device.has(Feature::fma);
   if (point.choose(fused_multiply_add, can_fuse) && !can_fuse) {
@@ -166,7 +175,7 @@ Plan check_native(Point point, const DeviceInfo& device) {
                                        ? "generic vectors have none; name an --architecture"
                                        : "none of the chosen kernels stores");
   }
-  if (point.value_or(prefetch_distance, 0) > 0 && !all.reads_b) {
+  if (point.value_or(prefetch_distance, 0) > 0 && !all.reads_b()) {
     point.refuse(prefetch_distance, "none of the chosen kernels loads");
   }
   return with_offsets(plan_kernels(

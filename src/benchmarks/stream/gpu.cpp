@@ -61,8 +61,9 @@ const Flag streaming_stores{{.name = "streaming-stores",
 
 const Text load_cache_modifier{
     {.name = "load-cache-modifier",
-     .help = "PTX cache operator of the loads",
-     .choices = {{"", {"none"}}, {"ca"}, {"cg"}, {"cs"}, {"lu"}, {"cv"}}}};
+     .help = "PTX cache operator of the loads, or their L2 eviction priority",
+     .when_unset = "evict_last on Hopper for data far beyond the cache",
+     .choices = {{"", {"none"}}, {"ca"}, {"cg"}, {"cs"}, {"lu"}, {"cv"}, {"evict_last"}}}};
 
 const Text store_cache_modifier{{.name = "store-cache-modifier",
                                  .help = "PTX cache operator of the stores",
@@ -72,6 +73,8 @@ const Flag pdl{{.name = "pdl",
                 .help = "Programmatic dependent launch: a kernel starts up while the one before "
                         "it ends (Hopper and later)",
                 .fallback = "false"}};
+
+constexpr std::uint64_t mebibyte = std::uint64_t{1} << 20U;
 
 /// The most blocks along y or z, and the most that a reduction uses.
 constexpr std::uint64_t max_grid = 65535;
@@ -106,10 +109,10 @@ Plan with_scratch(Plan plan) {
 struct Access {
   const Flag& streaming;
   const Text& modifier;
-  bool Traffic::* made_by;
+  std::function<bool(const Traffic&)> made_by;
 
   void check(Point& point, const DeviceInfo& device) const {
-    const bool modified = !point.choose(modifier, "").empty();
+    const bool modified = !point.value_or(modifier, "").empty();
     const bool streams = point.value_or(streaming, false);
     if (modified && streams) {
       point.refuse(modifier, fmt::format("it cannot be combined with --{}", streaming.name));
@@ -117,14 +120,15 @@ struct Access {
     if (modified && !device.has(Feature::ptx)) {
       point.refuse(modifier, fmt::format("that is PTX; on this GPU use --{}", streaming.name));
     }
-    if ((modified || streams) && !(combined_traffic(point).*made_by)) {
+    if ((modified || streams) && !made_by(combined_traffic(point))) {
       point.refuse(modified ? static_cast<const Parameter&>(modifier) : streaming,
                    "none of the chosen kernels makes such an access");
     }
   }
 
-  void choose(Point& point, const Traffic& kernel, bool worth_streaming) const {
-    point.choose(streaming, worth_streaming && kernel.*made_by);
+  void choose(Point& point, const Traffic& kernel, bool stream, const std::string& hint) const {
+    const bool streams = point.choose(streaming, stream && made_by(kernel));
+    point.choose(modifier, made_by(kernel) && !streams ? hint : "");
   }
 
   [[nodiscard]] std::string hint(const Point& point) const {
@@ -136,30 +140,37 @@ struct Access {
 const Access loads{streaming_loads, load_cache_modifier, &Traffic::reads_b};
 const Access stores{streaming_stores, store_cache_modifier, &Traffic::writes_a};
 
-void tune_kernel(Point& point, const Traffic& kernel, const DeviceInfo& device) {
-  const bool nvidia = device.has(Feature::ptx);
+void choose_shape(Point& point, const Traffic& kernel, const DeviceInfo& device) {
   // Large blocks keep the addresses in flight closest together; small ones spread a small array
   // over more multiprocessors.
-  const bool large = array_bytes(point) >= (std::uint64_t{16} << 20U);
-  const std::int64_t widest = device.max_unit_threads % 1024 == 0 ? 1024 : 512;
+  const bool large = array_bytes(point) >= (kernel.writes_a ? 16 : 2) * mebibyte;
+  const std::int64_t widest = kernel.writes_a && device.max_unit_threads % 1024 == 0 ? 1024 : 512;
+  const std::int64_t best = large && device.has(Feature::ptx) ? widest : 256;
   const std::int64_t limit =
       std::min(device.max_block.at(axis_index(point)), device.max_block_threads);
-  if (point.choose(block_size, std::min(nvidia && large ? widest : 256, limit)) > limit) {
+  if (point.choose(block_size, std::min(best, limit)) > limit) {
     point.refuse(block_size,
                  fmt::format("this GPU allows {} threads along {}", limit, point[axis]));
   }
-  // A reduction stores nothing, so it needs more loads in flight to fill the bus.
-  const std::int64_t loads_in_flight = kernel.writes_a || !large ? 1 : 4;
-  point.choose(unroll_factor,
-               std::max<std::int64_t>(loads_in_flight / (kernel.reads_c ? 2 : 1), 1));
+  // A reduction stores nothing, so it needs four loads in flight to fill the bus.
+  const std::int64_t reduction_rows = kernel.reads_c() || !large ? 2 : 4;
+  point.choose(unroll_factor, kernel.writes_a ? 1 : reduction_rows);
   if (tile_count(point) > max_grid * max_grid) {
     point.refuse(block_size, "the array needs more such blocks than a grid holds; raise it");
   }
-  // Streaming hints cost an H100 2 to 4%. On AMD they keep single-use data out of the caches.
-  constexpr std::uint64_t largest_amd_cache = std::uint64_t{256} << 20U;
-  const bool streams = !nvidia && kernel.arrays_touched() * array_bytes(point) > largest_amd_cache;
-  loads.choose(point, kernel, streams);
-  stores.choose(point, kernel, streams);
+}
+
+void choose_hints(Point& point, const Traffic& kernel, const DeviceInfo& device) {
+  const std::uint64_t footprint = kernel.arrays_touched() * array_bytes(point);
+  // Streaming hints cost an H100 2 to 4%. On AMD they keep single-use data out of the caches, of
+  // which the largest has 256 MiB.
+  const bool stream = !device.has(Feature::ptx) && footprint > 256 * mebibyte;
+  // When loaded lines are evicted last, written lines go first and reach DRAM in their order. That
+  // gains an H100 0.5%. Far beyond the cache, none of it comes from lines kept between launches.
+  const bool keep_loads = device.architecture.starts_with("sm_90") && kernel.writes_a &&
+                          !kernel.reads_a() && footprint >= 1024 * mebibyte;
+  loads.choose(point, kernel, stream, keep_loads ? "evict_last" : "");
+  stores.choose(point, kernel, stream, "");
 }
 
 void check_index_type(const Point& point) {
@@ -179,11 +190,18 @@ Plan check_native(Point point, const DeviceInfo& device) {
   if (point[pdl] && !device.has(Feature::dependent_launch)) {
     point.refuse(pdl, fmt::format("it needs sm_90 or later, not {}", device.architecture));
   }
+  if (point.value_or(load_cache_modifier, "") == "evict_last" &&
+      !device.has(Feature::eviction_priority)) {
+    point.refuse(load_cache_modifier,
+                 fmt::format("it needs sm_80 or later, not {}", device.architecture));
+  }
   loads.check(point, device);
   stores.check(point, device);
   point.choose(vector_size, static_cast<std::int64_t>(16 / type_of(point).bytes));
-  return with_scratch(plan_kernels(
-      point, [&](Point& own, const Traffic& kernel) { tune_kernel(own, kernel, device); }));
+  return with_scratch(plan_kernels(point, [&](Point& own, const Traffic& kernel) {
+    choose_shape(own, kernel, device);
+    choose_hints(own, kernel, device);
+  }));
 }
 
 Program native_program(const Point& point) {

@@ -1,6 +1,7 @@
 #include "benchmarks/stream/problem.hpp"
 
 #include "gbench/errors.hpp"
+#include "stream/arguments.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -9,22 +10,21 @@ namespace gbench::stream {
 namespace {
 
 const std::vector<Traffic> all_traffic{
-    // name, result, reads a, b, c, writes a
-    {"copy", Content::copy, false, true, false, true},
-    {"scale", Content::scale, false, true, false, true},
-    {"add", Content::add, false, true, true, true},
-    {"triad", Content::triad, false, true, true, true},
-    {"nstream", Content::nstream, true, true, true, true},
-    {"dot", Content::dot, false, true, true, false},
-    {"read", Content::read, false, true, false, false},
-    {"write", Content::write, false, false, false, true},
+    {"copy", {.b = 1}, true},
+    {"scale", {.b = stream_scalar}, true},
+    {"add", {.b = 1, .c = 1}, true},
+    {"triad", {.b = 1, .c = stream_scalar}, true},
+    {"nstream", {.a = 1, .b = 1, .c = stream_scalar}, true},
+    {"dot", {.b = 1, .c = 1}, false},
+    {"read", {.b = 1}, false},
+    {"write", {.constant = stream_scalar}, true},
 };
 
 std::vector<Choice> kernel_choices() {
   std::vector<Choice> choices;
   choices.reserve(all_traffic.size());
   for (const Traffic& kernel : all_traffic) {
-    choices.push_back({kernel.name, kernel.result == Content::scale ? Names{"mul"} : Names{}});
+    choices.push_back({kernel.name, kernel.name == "scale" ? Names{"mul"} : Names{}});
   }
   return choices;
 }
@@ -66,10 +66,10 @@ const Option<Names> kernels{{.name = "kernels",
                              .choices = kernel_choices()}};
 
 std::uint64_t Traffic::arrays_moved() const {
-  return count({reads_a, reads_b, reads_c, writes_a});
+  return count({reads_a(), reads_b(), reads_c(), writes_a});
 }
 std::uint64_t Traffic::arrays_touched() const {
-  return count({reads_b, reads_c, writes_a});
+  return count({reads_b(), reads_c(), writes_a});
 }
 
 const Traffic& traffic_of(const std::string& kernel) {
@@ -80,9 +80,9 @@ Traffic combined_traffic(const Point& point) {
   Traffic combined{};
   for (const std::string& name : point[kernels]) {
     const Traffic& kernel = traffic_of(name);
-    combined.reads_a |= kernel.reads_a;
-    combined.reads_b |= kernel.reads_b;
-    combined.reads_c |= kernel.reads_c;
+    combined.result.a |= kernel.result.a;
+    combined.result.b |= kernel.result.b;
+    combined.result.c |= kernel.result.c;
     combined.writes_a |= kernel.writes_a;
   }
   return combined;

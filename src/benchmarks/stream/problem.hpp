@@ -17,12 +17,13 @@ extern const Option<Names> kernels;
 /// One of the eight kernels. Each writes a or a sum.
 struct Traffic {
   std::string name;
-  Content result;
-  bool reads_a;
-  bool reads_b;
-  bool reads_c;
+  /// The new a, or the arrays in a term of the sum.
+  Formula result;
   bool writes_a;
 
+  [[nodiscard]] bool reads_a() const { return result.a != 0; }
+  [[nodiscard]] bool reads_b() const { return result.b != 0; }
+  [[nodiscard]] bool reads_c() const { return result.c != 0; }
   [[nodiscard]] std::uint64_t arrays_moved() const;
   [[nodiscard]] std::uint64_t arrays_touched() const;
 };

@@ -29,10 +29,6 @@ DEVICE void atomic_min(u64* address, u64 value) {
   atomicMin(address, value);
 }
 
-DEVICE f64 not_a_number() {
-  return bit_cast<f64>(~0ULL);
-}
-
 #else
 #include "common/cpu.hpp"
 
@@ -60,16 +56,22 @@ DEVICE void atomic_min(u64* address, u64 value) {
   *address = value < *address ? value : *address;
 }
 
-DEVICE f64 not_a_number() {
-  return __builtin_nan("");
+template <class To, class From>
+DEVICE To bit_cast(const From& from) {
+  To to;
+  __builtin_memcpy(&to, &from, sizeof(To));
+  return to;
 }
 
 #endif
 
-/// 64 well-mixed bits for each index of each key. These are SplitMix64's constants.
-DEVICE u64 random_bits(u64 key, u64 index) {
-  u64 bits = key + (index * 0x9E3779B97F4A7C15ULL);
-  bits = (bits ^ (bits >> 30U)) * 0xBF58476D1CE4E5B9ULL;
-  bits = (bits ^ (bits >> 27U)) * 0x94D049BB133111EBULL;
-  return bits ^ (bits >> 31U);
+/// Well-mixed bits for each index of each seed. 32-bit products keep it fast in vectors and on
+/// GPUs; the mixing constants are those of MurmurHash3.
+DEVICE u32 random_bits(u64 seed, u64 index) {
+  const auto key = static_cast<u32>((seed * 0x9E3779B97F4A7C15ULL) >> 32U);
+  u32 bits = static_cast<u32>(index) + key;
+  bits = (bits ^ (bits >> 16U)) * 0x85EBCA6BU;
+  bits += static_cast<u32>(index >> 32U);
+  bits = (bits ^ (bits >> 13U)) * 0xC2B2AE35U;
+  return bits ^ (bits >> 16U);
 }

@@ -14,102 +14,123 @@ constexpr f64 epsilon = sizeof(T) == 4 ? 0x1p-23 : 0x1p-52;
 /// The three inputs at one position.
 class Inputs {
 public:
-  MEMBER Inputs(u64 seed, u64 position) : bits_(random_bits(random_bits(0, seed), position)) {}
+  MEMBER Inputs(u64 seed, u64 position) : bits_(random_bits(seed, position)) {}
 
   // One hash serves all three: each odd factor sends its bits to the top in another way.
   [[nodiscard]] MEMBER T a() const { return element(bits_); }
-  [[nodiscard]] MEMBER T b() const { return element(bits_ * 0xD1342543DE82EF95ULL); }
-  [[nodiscard]] MEMBER T c() const { return element(bits_ * 0xAF251AF3B0F025B5ULL); }
+  [[nodiscard]] MEMBER T b() const { return element(bits_ * 0x915F77F5U); }
+  [[nodiscard]] MEMBER T c() const { return element(bits_ * 0x2C9277B5U); }
 
 private:
   /// Floats fill [1, 2), so sums neither cancel nor leave the normal range. Integers are odd and
   /// positive, so no term of a reduction is zero.
-  DEVICE T element(u64 bits) {
+  DEVICE T element(u32 word) {
+    using Bits = Select<(sizeof(T) <= 4), u32, u64>;
+    auto bits = static_cast<Bits>(word);
+    if constexpr (sizeof(Bits) == 8) {
+      bits = (static_cast<u64>(word) << 32U) | (word << 16U) | (word >> 16U);
+    }
     if constexpr (is_floating<T>) {
-      constexpr u32 dropped = sizeof(T) == 4 ? 41 : 12;
-      return 1 + (static_cast<T>(static_cast<i64>(bits >> dropped)) * static_cast<T>(epsilon));
+      constexpr u32 dropped = sizeof(T) == 4 ? 9 : 12;
+      return bit_cast<T>(bit_cast<Bits>(T{1}) | (bits >> dropped));
+    } else if constexpr (sizeof(T) <= sizeof(u64)) {
+      return static_cast<T>((bits >> (8 * (sizeof(Bits) - sizeof(T)) + 1)) | 1U);
     } else {
-      const u128 wide = (static_cast<u128>(bits) << 64U) | (bits * bits);
-      return static_cast<T>((wide >> (129 - 8 * sizeof(T))) | 1U);
+      return static_cast<T>((static_cast<u128>(bits >> 1U) << 64U) | (bits * bits) | 1U);
     }
   }
 
-  u64 bits_;
+  u32 bits_;
 };
 
-DEVICE bool is_guard(const VerifierArguments& arguments, u64 position) {
-  return position - guard >= arguments.size;
-}
-
-DEVICE T expected_at(const VerifierArguments& arguments, u64 position) {
-  const Inputs in(arguments.seed, position);
-  const Formula formula = is_guard(arguments, position) ? arguments.outside : arguments.inside;
-  T value = formula.constant;
-  if (formula.a != 0) {
-    value = static_cast<T>(value + (formula.a * in.a()));
+/// A formula, and how far a correct result may lie from it.
+class Reference {
+public:
+  MEMBER Reference(u64 seed, Formula formula)
+      : seed_(seed), a_(formula.a), b_(formula.b), c_(formula.c), constant_(formula.constant) {
+    // A single operation has one correct rounding. Several may be fused or reordered, and each
+    // then moves the kernel's result and the reference by half an epsilon at most.
+    const auto multiply_and_add = [](u8 factor) { return factor > 1 ? 2 : factor; };
+    const int operations =
+        multiply_and_add(formula.a) + multiply_and_add(formula.b) + multiply_and_add(formula.c) - 1;
+    tolerance_ = static_cast<T>(operations > 1 ? operations * epsilon : 0);
   }
-  if (formula.b != 0) {
-    value = static_cast<T>(value + (formula.b * in.b()));
-  }
-  if (formula.c != 0) {
-    value = static_cast<T>(value + (formula.c * in.c()));
-  }
-  return value;
-}
 
-DEVICE int count_operations(Formula formula) {
-  const auto multiply_and_add = [](u8 factor) { return factor > 1 ? 2 : factor; };
-  return multiply_and_add(formula.a) + multiply_and_add(formula.b) + multiply_and_add(formula.c) -
-         1;
-}
-
-/// A single operation has one correct rounding. Several may be fused or reordered, and each then
-/// moves the kernel's result and the reference by half an epsilon at most.
-DEVICE bool matches(T actual, T expected, int operations) {
-  if constexpr (is_floating<T>) {
-    const T tolerance = operations > 1 ? static_cast<T>(operations * epsilon) * expected : 0;
-    return actual - expected <= tolerance && expected - actual <= tolerance;
-  } else {
-    return actual == expected;
+  [[nodiscard]] MEMBER T at(u64 position) const {
+    const Inputs in(seed_, position);
+    return static_cast<T>(constant_ + (a_ * in.a()) + (b_ * in.b()) + (c_ * in.c()));
   }
-}
 
-/// NaN for floats, and for integers anything but the right answer.
-DEVICE T poison_for(T expected) {
-  if constexpr (is_floating<T>) {
-    return static_cast<T>(not_a_number());
-  } else {
-    return static_cast<T>(expected + 1);
+  [[nodiscard]] MEMBER bool accepts(T actual, u64 position) const {
+    const T expected = at(position);
+    if constexpr (is_floating<T>) {
+      // Squaring needs no branch for the sign. NaN fails the comparison.
+      const T error = actual - expected;
+      const T limit = tolerance_ * expected;
+      return error * error <= limit * limit;
+    } else {
+      return actual == expected;
+    }
+  }
+
+private:
+  u64 seed_;
+  T a_;
+  T b_;
+  T c_;
+  T constant_;
+  T tolerance_ = 0;
+};
+
+/// Calls `visit` with the first position, the size and the reference of the array and its guards.
+template <class Visit>
+DEVICE void for_each_zone(const VerifierArguments& arguments, Visit visit) {
+  for (int zone = 0; zone < 3; ++zone) {
+    const u64 guard_start = zone == 1 ? 0 : guard + arguments.size;
+    const bool inside = zone == 0;
+    visit(inside ? guard : guard_start, inside ? arguments.size : guard,
+          Reference(arguments.seed, inside ? arguments.inside : arguments.outside), inside);
   }
 }
 
 DEVICE void fill_part(const VerifierArguments arguments) {
   T* array = static_cast<T*>(arguments.array);
-  for_own_indices(arguments.size + (2 * guard), [&](u64 position) {
-    const T value = expected_at(arguments, position);
-    array[position] =
-        arguments.poison && !is_guard(arguments, position) ? poison_for(value) : value;
+  for_each_zone(arguments, [&](u64 first, u64 size, const Reference reference, bool inside) {
+    // Poison is NaN for floats, and for integers one more than the right answer.
+    const bool poison = arguments.poison && inside;
+    if (poison && is_floating<T>) {
+      const auto not_a_number = static_cast<T>(bit_cast<Select<is_floating<T>, f64, u64>>(~0ULL));
+      for_own_indices(size, [&](u64 i) { array[first + i] = not_a_number; });
+    } else {
+      const T spoiler = poison ? 1 : 0;
+      for_own_indices(size, [&](u64 i) { array[first + i] = reference.at(first + i) + spoiler; });
+    }
   });
 }
 
 DEVICE void check_part(const VerifierArguments arguments) {
   const T* array = static_cast<const T*>(arguments.array);
-  const int operations = count_operations(arguments.inside);
-  u64 mismatches = 0;
-  u64 first = no_position;
-  for_own_indices(arguments.size + (2 * guard), [&](u64 position) {
-    const T expected = expected_at(arguments, position);
-    if (!matches(array[position], expected, is_guard(arguments, position) ? 0 : operations)) {
-      first = mismatches++ == 0 ? position : first;
-      if (position == arguments.describe) {
-        *reinterpret_cast<T*>(arguments.findings->expected) = expected;
+  Findings& findings = *arguments.findings;
+  for_each_zone(arguments, [&](u64 first, u64 size, const Reference reference, bool /*inside*/) {
+    // Only counting keeps the pass that every point pays for free of branches.
+    u64 mismatches = 0;
+    for_own_indices(
+        size, [&](u64 i) { mismatches += reference.accepts(array[first + i], first + i) ? 0 : 1; });
+    if (mismatches == 0) {
+      return;
+    }
+    u64 earliest = no_position;
+    for_own_indices(size, [&](u64 i) {
+      if (earliest == no_position && !reference.accepts(array[first + i], first + i)) {
+        earliest = first + i;
       }
+    });
+    atomic_add(&findings.mismatches, mismatches);
+    atomic_min(&findings.first_position, earliest);
+    if (earliest == arguments.describe) {
+      *reinterpret_cast<T*>(findings.expected) = reference.at(earliest);
     }
   });
-  if (mismatches > 0) {
-    atomic_add(&arguments.findings->mismatches, mismatches);
-    atomic_min(&arguments.findings->first_position, first);
-  }
 }
 
 DEVICE void sum_part(const VerifierArguments arguments) {

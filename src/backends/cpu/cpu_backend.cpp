@@ -15,7 +15,7 @@ namespace {
 
 Compiler host_compiler(const Program& program, const Point& point) {
   const std::string path = locate_compiler(point[options::compiler]);
-  const std::string preset = program.trusted ? "basic" : point[options::platform_preset];
+  const std::string preset = program.trusted ? "native" : point[options::platform_preset];
   Names flags{"-std=c++17", "-fopenmp", "-fPIC", "-shared", "-fno-exceptions"};
   if (preset != "none") {
     flags.emplace_back("-O3");

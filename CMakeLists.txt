@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(gbench VERSION 0.1.0 DESCRIPTION "Verified CPU and GPU benchmarks" LANGUAGES C CXX)
 
 option(GBENCH_CUDA "Build the CUDA back end if the toolkit is found" ON)
+option(GBENCH_HIP "Build the HIP back end if ROCm is found" ON)
 option(GBENCH_TESTS "Build the tests" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)

@@ -56,3 +56,10 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 if(GBENCH_CUDA)
   find_package(CUDAToolkit 12)
 endif()
+
+# ROCm's own CMake package wants its compiler for the whole project; only the headers are needed.
+if(GBENCH_HIP)
+  set(rocm_roots ${ROCM_PATH} $ENV{ROCM_PATH} /opt/rocm)
+  find_path(HIP_INCLUDE_DIR hip/hiprtc.h HINTS ${rocm_roots} PATH_SUFFIXES include)
+  find_library(HIP_LIBRARY amdhip64 HINTS ${rocm_roots} PATH_SUFFIXES lib lib64)
+endif()

@@ -15,11 +15,13 @@ gbench_layer(measure
 
 gbench_layer(results
   SOURCES csv.cpp json.cpp layout.cpp outputs.cpp report.cpp row.cpp sink.cpp spool.cpp table.cpp
+          nvbench/document.cpp nvbench/json.cpp nvbench/tables.cpp
   USES base
   LINKS nlohmann_json::nlohmann_json)
 
 gbench_layer(benchmarks
   SOURCES catalogue.cpp data_type.cpp
+          launch/latency.cpp launch/sleep.cpp launch/waiting.cpp
           stream/arrays.cpp stream/cases.cpp stream/cpu.cpp stream/gpu.cpp stream/problem.cpp
   USES base)
 target_include_directories(gbench_benchmarks PRIVATE ../kernels)
@@ -62,6 +64,20 @@ if(CUDAToolkit_FOUND)
   target_compile_definitions(gbench_backends PRIVATE "GBENCH_CUDA_ROOT=\"${cuda_root}\"")
   target_include_directories(gbench_backends SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   target_link_options(gbench_backends INTERFACE "LINKER:-rpath,${CUDAToolkit_LIBRARY_DIR}")
+endif()
+
+if(GBENCH_HIP AND HIP_INCLUDE_DIR AND HIP_LIBRARY)
+  cmake_path(GET HIP_INCLUDE_DIR PARENT_PATH rocm_root)
+  cmake_path(GET HIP_LIBRARY PARENT_PATH rocm_library_dir)
+  target_sources(gbench_backends PRIVATE backends/hip/api.cpp backends/hip/hip_backend.cpp
+                 backends/hip/hip_runtime.cpp backends/hip/hiprtc.cpp backends/hip/platform.cpp)
+  target_compile_definitions(gbench_backends PRIVATE "GBENCH_ROCM_ROOT=\"${rocm_root}\""
+                             __HIP_PLATFORM_AMD__)
+  target_include_directories(gbench_backends SYSTEM PRIVATE "${HIP_INCLUDE_DIR}")
+  if(NOT rocm_library_dir IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
+    target_link_options(gbench_backends INTERFACE "LINKER:-rpath,${rocm_library_dir}")
+  endif()
+  message(STATUS "HIP back end: ${rocm_root}")
 endif()
 
 add_executable(gbench main.cpp)

@@ -16,6 +16,8 @@ namespace gbench {
 struct PlannedCase {
   std::string name;
   Point point;
+  /// Tells apart rows that time the same work in different ways.
+  std::string metric{};
 };
 
 /// A valid point with its unset options chosen.
@@ -28,18 +30,30 @@ struct Plan {
 /// What a verifier found: nothing, or the count, first index, expected and actual value.
 using Mismatch = std::optional<std::string>;
 
+enum class Timer : std::uint8_t {
+  device,  ///< the device's own timer
+  enqueue, ///< the host's clock, until the launch call returns
+  sync,    ///< the host's clock, until the device has finished
+};
+
 /// Work that is ready to be timed. To verify it the engine calls poison, launch and check in turn,
 /// so the launch that is checked is the launch that is timed.
 struct Case {
   std::function<void()> launch;
   /// Untimed, before each sample. May be empty.
   std::function<void()> reset{};
+  /// Empty where the work leaves no result; `check` is then called alone.
   std::function<void()> poison{};
   std::function<Mismatch()> check{};
   /// Compulsory traffic: each needed input once, each output once.
   std::uint64_t bytes = 0;
   /// Distinct bytes touched, which decides `in-cache`.
   std::uint64_t footprint = 0;
+  Timer timer = Timer::device;
+  /// Times are divided by this, where one call of `launch` repeats the thing that is measured.
+  std::int64_t repeats = 1;
+  /// A time below this is wrong: the kernel has returned early.
+  double least_seconds = 0;
 };
 
 /// Statistics of a case's samples, in seconds.
@@ -47,22 +61,31 @@ struct Summary {
   double best = 0;
   double median = 0;
   double mean = 0;
+  double p99 = 0;
   double worst = 0;
   /// The relative standard deviation; NaN for one sample.
   double noise = 0;
   std::int64_t count = 0;
 };
 
-enum class Unit : std::uint8_t { none, seconds, fraction, percent, rate, bytes };
+enum class Unit : std::uint8_t { none, seconds, microseconds, fraction, percent, rate, bytes };
 
 /// A result column that only some benchmarks have.
 struct ExtraColumn {
   std::string name;
   Unit unit = Unit::none;
-  std::function<Value(const Point&, const Summary&, double timer_step)> value;
+  std::function<Value(const Point&, const Summary&, const std::function<double()>& timer_step)>
+      value;
 };
 
 enum class Cache : std::uint8_t { cold, warm };
+/// How a benchmark is sampled unless the options say otherwise.
+struct Habits {
+  Cache cache = Cache::cold;
+  /// The launch path itself is the subject: no gate, no batches, and --iters samples.
+  bool times_launch_path = false;
+};
+
 enum class Headline : std::uint8_t { median, best };
 enum class RateUnit : std::uint8_t { gigabytes, megabytes };
 
@@ -79,14 +102,24 @@ struct Benchmark {
   Code code = Code::kernels;
   /// Taken when the path stops before the implementation.
   bool fastest = false;
-  Cache cache = Cache::cold;
   Headline headline = Headline::median;
   RateUnit rate_unit = RateUnit::gigabytes;
   Parameters parameters{};
+  /// Whether --axis has nvbench's meaning, NAME=VALUES, and not sbench's.
+  bool takes_nvbench_axes = false;
   std::vector<ExtraColumn> columns{};
+  /// The results that the short table shows, if not the usual ones.
+  Names table_columns{};
+  /// Unit::microseconds keeps a table's times in that one unit.
+  Unit time_unit = Unit::seconds;
+  /// Options for small problems that between them reach all of the kernels' code. The tests run
+  /// these on every back end.
+  Names smoke_tests{};
+
+  std::function<Habits(const Point&)> habits = [](const Point&) { return Habits{}; };
 
   /// The rows of a point, valid or not.
-  std::function<Names(const Point&)> names{};
+  std::function<std::vector<PlannedCase>(const Point&)> rows{};
   /// Cheap, since a whole sweep is checked before it runs. Throws InvalidPoint.
   std::function<Plan(Point, const DeviceInfo&)> check{};
   /// Every program that prepare will load.

@@ -43,6 +43,8 @@ struct DeviceInfo {
   double peak_bytes_per_second = 0;
   double clock_hertz = 0;
   double memory_clock_hertz = 0;
+  /// The rate of the constant clock that GPU kernels read, as the driver reports it.
+  double wall_clock_hertz = 0;
   /// Cores, multiprocessors or compute units.
   int units = 0;
   int warp_size = 0;
@@ -64,13 +66,13 @@ struct Shape {
 /// A compiled entry point, whose only argument is one struct.
 class Kernel {
 public:
-  using Launcher = std::function<void(const Shape&, const void* arguments)>;
+  using Launcher = std::function<void(const Shape&, const void* arguments, std::size_t size)>;
   explicit Kernel(Launcher launcher) : launcher_(std::move(launcher)) {}
 
   /// Queues the kernel on a GPU; runs it to its end on the CPU.
   template <class Arguments>
   void operator()(const Shape& shape, const Arguments& arguments) const {
-    launcher_(shape, &arguments);
+    launcher_(shape, &arguments, sizeof arguments);
   }
 
 private:
@@ -98,6 +100,10 @@ public:
   virtual void download(void* host, const void* device, std::size_t bytes) = 0;
   /// Compiles the program with the point's compiler options, or takes it from the cache.
   virtual Kernel load(const Program& program, const std::string& entry) = 0;
+  /// Captures the launches of `work` as a graph, without running them. The result launches it.
+  virtual std::function<void()> record_graph(const std::function<void()>& work) = 0;
+  /// Ticks a second of the clock that kernels read with wall_clock(), measured if need be.
+  virtual double wall_clock_rate() = 0;
 };
 
 } // namespace gbench

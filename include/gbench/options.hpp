@@ -13,6 +13,9 @@ extern const Text compiler_flags;
 extern const Text kernel_dir;
 extern const Flag print_code;
 
+/// For the benchmarks that time the launch path.
+extern const Integer iters;
+
 // CPU back ends
 extern const Integer threads;
 extern const Text platform_preset;

@@ -43,6 +43,8 @@ struct Parameter {
   char letter = '\0';
   Names aliases{};
   std::string placeholder{};
+  /// The name of the axis that nvbench has for the same thing.
+  std::string nvbench_axis{};
   /// Set by Option.
   Type type = Type::text;
 

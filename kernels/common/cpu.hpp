@@ -4,6 +4,7 @@
 
 #include "common/types.hpp"
 
+#include <ctime>
 #include <omp.h>
 
 #define KERNEL extern "C"
@@ -22,6 +23,13 @@ extern "C" int gbench_run_on_team(int threads, void (*task)(void*, int), void* c
     started += 1;
   }
   return started;
+}
+
+/// Nanoseconds on the steady clock.
+DEVICE u64 wall_clock() {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (static_cast<u64>(now.tv_sec) * 1000000000U) + static_cast<u64>(now.tv_nsec);
 }
 
 struct Share {

@@ -2,6 +2,7 @@
 
 #include "backends/cpu/cpu_backend.hpp"
 #include "backends/cuda/cuda_backend.hpp"
+#include "backends/hip/hip_backend.hpp"
 #include "base/text.hpp"
 #include "gbench/errors.hpp"
 
@@ -23,7 +24,11 @@ Machine::Machine() {
 #else
   factories_["cuda"] = not_built("the CUDA Toolkit", "CUDAToolkit_ROOT");
 #endif
+#ifdef GBENCH_ROCM_ROOT
+  factories_["hip"] = make_hip_backend;
+#else
   factories_["hip"] = not_built("ROCm", "ROCM_PATH");
+#endif
 }
 
 void Machine::replace(const std::string& name, Factory factory) {
@@ -38,13 +43,21 @@ Backend& Machine::backend(const std::string& name) {
   return *backend;
 }
 
+const std::vector<DeviceInfo>& Machine::devices(const std::string& backend_name) {
+  try {
+    return backend(backend_name).devices();
+  } catch (const NoDevice& error) {
+    throw NoDevice("no {} device: {}", backend_name, error.what());
+  }
+}
+
 const DeviceInfo& Machine::device(const std::string& backend_name, int id) {
   if (const auto known = devices_.find({backend_name, id}); known != devices_.end()) {
     return known->second;
   }
   Names present;
-  for (DeviceInfo device : backend(backend_name).devices()) {
-    if (device.id == id) {
+  for (DeviceInfo device : devices(backend_name)) {
+ if (device.id == id) {
       device.free_memory_bytes = backend(backend_name).free_memory(id);
       return devices_[{backend_name, id}] = device;
     }
@@ -59,10 +72,10 @@ std::string Machine::present_gpu_backend() {
     Names reasons;
     for (const std::string& name : gpu_backend_names) {
       try {
-        backend(name).devices();
+        devices(name);
         return gpu_backend_ = name;
       } catch (const NoDevice& error) {
-        reasons.push_back(fmt::format("{}: {}", name, error.what()));
+        reasons.emplace_back(error.what());
       }
     }
     why_no_gpu_ = join(reasons, "; ");

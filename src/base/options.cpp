@@ -35,6 +35,14 @@ const Flag print_code{{.name = "print-code",
                        .fallback = "false",
                        .aliases = {"print-kernels"}}};
 
+const Integer iters{{.name = "iters",
+                     .role = Role::measuring,
+                     .help = "Samples of each row",
+                     .when_unset = "1000, unless a stopping criterion or --cold is given",
+                     .minimum = 1,
+                     .maximum = 2e6,
+                     .letter = 'i'}};
+
 const Integer threads{{.name = "threads",
                        .help = "OpenMP threads. They are pinned unless OMP_PLACES or "
                                "OMP_PROC_BIND places them",

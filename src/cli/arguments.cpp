@@ -103,6 +103,33 @@ Arguments parse_arguments(const Names& words, const Parameters& parameters) {
   return arguments;
 }
 
+const Text options::nvbench_axis{{.name = "axis", .role = Role::run, .letter = 'a'}};
+
+Settings with_axes_translated(Settings settings, const Parameters& parameters) {
+  for (Setting& setting : settings) {
+    if (setting.name != options::nvbench_axis.name) {
+      continue;
+    }
+    const std::string word = setting.words.front();
+    const std::size_t equals = word.find('=');
+    Names forms;
+    for (const Parameter* parameter : parameters) {
+      if (parameter->nvbench_axis.empty()) {
+        continue;
+      }
+      forms.push_back(fmt::format("'{}=VALUES'", parameter->nvbench_axis));
+      if (equals != std::string::npos &&
+          lower(trim(word.substr(0, equals))) == lower(parameter->nvbench_axis)) {
+        setting = {parameter->name, {word.substr(equals + 1)}};
+      }
+    }
+    if (setting.name == options::nvbench_axis.name) {
+      throw UsageError("--axis {}: write {}", word, join(forms, " or "));
+    }
+  }
+  return settings;
+}
+
 Settings without_repeats(const Settings& settings, const Parameters& parameters) {
   Settings result;
   for (const Setting& setting : settings) {

@@ -18,6 +18,13 @@ Arguments parse_arguments(const Names& words, const Parameters& parameters);
 /// of them won would depend on the order.
 Settings without_repeats(const Settings& settings, const Parameters& parameters);
 
+namespace options {
+extern const Text nvbench_axis;
+} // namespace options
+
+/// Turns each `--axis 'NAME=VALUES'` into the option that has that axis. Throws UsageError.
+Settings with_axes_translated(Settings settings, const Parameters& parameters);
+
 /// Every way to type the parameter: --name, --no-name, its aliases and its letter.
 Names spellings(const Parameter& parameter);
 

@@ -95,7 +95,11 @@ int run_benchmarks(const Path& path, const Settings& common, const Names& comman
   for (const Benchmark* benchmark : selection.benchmarks) {
     lists.push_back(parameters_of(*benchmark));
   }
-  const Parameters parameters = merge(lists);
+  Parameters parameters = merge(lists);
+  const bool takes_axes = selection.benchmarks.front()->takes_nvbench_axes;
+  if (takes_axes) {
+    parameters.push_back(&options::nvbench_axis);
+  }
   const Arguments arguments =
       parse_arguments({command_line.begin() + 1, command_line.end()}, parameters);
   if (const std::size_t length = path.words.size() + (path.all ? 1 : 0);
@@ -107,7 +111,11 @@ int run_benchmarks(const Path& path, const Settings& common, const Names& comman
                 single ? selection.benchmarks.front()->path : join(path.words, " ") + " all",
                 parameters, benchmarks_below(catalogue, {path.words.front()}));
   }
-  Request request = make_request(without_repeats(arguments.settings, parameters), command_line);
+  Request request =
+      make_request(without_repeats(takes_axes ? with_axes_translated(arguments.settings, parameters)
+                                              : arguments.settings,
+                                   parameters),
+                   command_line);
   request.benchmarks = selection.benchmarks;
   if (!selection.note.empty()) {
     console::note(selection.note);

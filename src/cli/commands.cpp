@@ -25,7 +25,6 @@ void list_benchmarks(const Invocation& call) {
 }
 
 Row device_row(const DeviceInfo& device) {
-  const auto known = [](double number) { return number > 0 ? Value{number} : Value{}; };
   Row row;
   row.set("backend", device.backend);
   row.set("id", std::int64_t{device.id});
@@ -35,7 +34,7 @@ Row device_row(const DeviceInfo& device) {
   row.set("clock-MHz", known(std::round(device.clock_hertz / 1e6)));
   row.set("memory", static_cast<std::int64_t>(device.memory_bytes));
   row.set("last-cache", static_cast<std::int64_t>(device.last_level_cache_bytes));
-  row.set("peak-GB/s", known(device.peak_bytes_per_second / 1e9));
+  row.set("peak-GB/s", known(std::round(device.peak_bytes_per_second / 1e9)));
   row.set("driver", device.driver.empty() ? Value{} : Value{device.driver});
   return row;
 }
@@ -49,20 +48,20 @@ void list_devices(const Invocation& call) {
                       {.name = "clock-MHz", .numeric = true},
                       {.name = "memory", .numeric = true, .unit = Unit::bytes},
                       {.name = "last-cache", .numeric = true, .unit = Unit::bytes},
-                      {.name = "peak-GB/s", .numeric = true, .unit = Unit::rate},
+                      {.name = "peak-GB/s", .numeric = true},
                       {.name = "driver"}};
   Outputs outputs({{format_named(call.options[device_format])}}, schema, Report::full,
-                  [] { return Context{{"/host", host_name()}}; });
+                  {.context = [] { return Context{{"/host", host_name()}}; }});
   Names backends = gpu_backend_names;
   backends.insert(backends.begin(), cpu_backend_name);
   Names absent;
   for (const std::string& name : backends) {
     try {
-      for (const DeviceInfo& device : call.machine.backend(name).devices()) {
+      for (const DeviceInfo& device : call.machine.devices(name)) {
         outputs.add(device_row(device));
       }
     } catch (const NoDevice& error) {
-      absent.push_back(fmt::format("{}: {}", name, error.what()));
+      absent.emplace_back(error.what());
     }
   }
   outputs.finish();

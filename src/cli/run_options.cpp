@@ -19,7 +19,12 @@ const Text options::format{{.name = "format",
                             .role = Role::run,
                             .help = "The format of stdout",
                             .when_unset = "table on a terminal or with -o or -r, else csv",
-                            .choices = {{"table"}, {"csv"}, {"json"}, {"markdown", {"md"}}}}};
+                            .choices = {{"table"},
+                                        {"csv"},
+                                        {"json"},
+                                        {"markdown", {"md"}},
+                                        {"nvbench-markdown"},
+                                        {"nvbench-json"}}}};
 
 namespace {
 
@@ -63,17 +68,43 @@ const Flag compile_only =
 const Flag keep_samples = run_flag("keep-samples", "JSON output also holds every sample");
 const Flag quiet = run_flag("quiet", "No progress or notes on stderr");
 
-std::vector<Destination> file_destinations(const Settings& settings) {
+Text nvbench_output(const std::string& name, const std::string& format, Names aliases = {}) {
+  return Text{{.name = name,
+               .role = Role::run,
+               .help = fmt::format("Write nvbench's {} to a file, or to stdout", format),
+               .repeatable = true,
+               .aliases = std::move(aliases),
+               .placeholder = "FILE"}};
+}
+
+const Text nvbench_json = nvbench_output("json", "JSON");
+const Text nvbench_markdown = nvbench_output("md", "Markdown", {"markdown"});
+const Text nvbench_csv = nvbench_output("csv", "CSV");
+
+/// One of nvbench's may be stdout.
+std::vector<Destination> named_destinations(const Settings& settings) {
+  const std::map<const Parameter*, Format> fixed{{&nvbench_json, Format::nvbench_json},
+                                                 {&nvbench_markdown, Format::nvbench_markdown},
+                                                 {&nvbench_csv, Format::nvbench_csv}};
   std::vector<Destination> destinations;
   std::set<fs::path> seen;
-  const Setting* setting = find_setting(settings, output);
-  for (const std::string& pattern : setting != nullptr ? setting->words : Names{}) {
-    const Destination destination = file_destination(pattern);
-    check_writable(destination.path);
-    if (!seen.insert(fs::weakly_canonical(fs::absolute(destination.path))).second) {
-      throw UsageError("--output {}: that file is named twice", pattern);
+  for (const Parameter* option :
+       Parameters{&output, &nvbench_json, &nvbench_markdown, &nvbench_csv}) {
+    const Setting* setting = find_setting(settings, *option);
+    for (const std::string& pattern : setting != nullptr ? setting->words : Names{}) {
+      const bool to_stdout = option != &output && (pattern == "stdout" || pattern == "-");
+      if (pattern.empty()) {
+        throw UsageError("--{}: the file name is empty", option->name);
+      }
+      const fs::path path = to_stdout ? "" : expand_file_name(pattern);
+      destinations.push_back({option == &output ? format_of_file(path) : fixed.at(option), path});
+      if (!to_stdout) {
+        check_writable(path);
+      }
+      if (!seen.insert(to_stdout ? path : fs::weakly_canonical(fs::absolute(path))).second) {
+        throw UsageError("--{} {}: that destination is named twice", option->name, pattern);
+      }
     }
-    destinations.push_back(destination);
   }
   return destinations;
 }
@@ -89,11 +120,16 @@ Mode mode_of(const Point& run) {
 }
 
 void choose_destinations(Request& request, const Point& run) {
-  request.destinations = file_destinations(request.settings);
-  const bool has_files = !request.destinations.empty();
-  const bool wants_table = has_files || run.has(report) || isatty(STDOUT_FILENO) != 0;
-  request.destinations.push_back(
-      {format_named(run.value_or(options::format, wants_table ? "table" : "csv"))});
+  request.destinations = named_destinations(request.settings);
+  const auto is_file = [](const Destination& destination) { return !destination.path.empty(); };
+  const bool has_files = std::ranges::any_of(request.destinations, is_file);
+  if (std::ranges::all_of(request.destinations, is_file)) {
+    const bool wants_table = has_files || run.has(report) || isatty(STDOUT_FILENO) != 0;
+    request.destinations.push_back(
+        {format_named(run.value_or(options::format, wants_table ? "table" : "csv"))});
+  } else {
+    run.refuse(options::format, "another option already writes to stdout");
+  }
   const auto writes = [&](Format format) {
     return std::ranges::count(request.destinations, format, &Destination::format) > 0;
   };
@@ -106,7 +142,11 @@ void choose_destinations(Request& request, const Point& run) {
   // Adding --list-points to a command must not cost its earlier results.
   if (request.mode != Mode::measure && has_files) {
     console::note("nothing is measured, so the output files are left as they are");
-    request.destinations.erase(request.destinations.begin(), request.destinations.end() - 1);
+    std::erase_if(request.destinations, is_file);
+  }
+  if (request.mode != Mode::measure && request.destinations.back().format >= Format::nvbench_csv) {
+    throw UsageError(
+        "nvbench's formats hold measurements, and this run makes none; choose another");
   }
 }
 
@@ -127,7 +167,8 @@ void apply_verify_variable(Settings& settings) {
 const Parameters& run_parameters() {
   static const Parameters all{&output,       &options::format, &executions,   &report,
                               &skip_invalid, &skip_failures,   &list_points,  &compile_only,
-                              &keep_samples, &quiet,           &options::help};
+                              &keep_samples, &quiet,           &nvbench_json, &nvbench_markdown,
+                              &nvbench_csv,  &options::help};
   return all;
 }
 
@@ -152,7 +193,9 @@ Format format_named(const std::string& name) {
   static const std::map<std::string, Format> formats{{"table", Format::table},
                                                      {"csv", Format::csv},
                                                      {"json", Format::json},
-                                                     {"markdown", Format::markdown}};
+                                                     {"markdown", Format::markdown},
+                                                     {"nvbench-markdown", Format::nvbench_markdown},
+                                                     {"nvbench-json", Format::nvbench_json}};
   return formats.at(name);
 }
 

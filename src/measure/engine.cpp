@@ -58,7 +58,7 @@ public:
 
   Measurement take_singles() {
     Measurement result;
-    Series steady{make_stopping_rule(sampling_, stopwatch_.step())};
+    Series steady{make_stopping_rule(sampling_, [&] { return stopwatch_.step(); })};
     Series slow{steady.rule};
     deadline_ = stopwatch_.now() + sampling_.timeout;
     for (std::int64_t round = 1; result.stop_reason.empty(); ++round) {
@@ -68,7 +68,7 @@ public:
       }
       if (!is_valid(reading)) {
         ++result.invalid_samples;
-      } else if (is_throttled(reading)) {
+      } else if (is_throttled()) {
         slow.add(reading);
         let_device_recover();
       } else {
@@ -106,7 +106,7 @@ public:
     for (int taken = 0; taken < batch_count && stopwatch_.now() <= last_start; ++taken) {
       reset();
       const Reading reading = time(batch, sampling_.gated);
-      if (is_valid(reading) && (result.throttled || !is_throttled(reading))) {
+      if (is_valid(reading) && (result.throttled || !is_throttled())) {
         per_launch.push_back(reading.device_seconds / static_cast<double>(launches));
         result.batch_launches += launches;
       }
@@ -125,8 +125,16 @@ private:
 
   Reading time(const std::function<void()>& work, bool gated) {
     throw_if_interrupted();
-    // A first launch may load its module, which waits for the gate, which waits for the launch.
-    const Reading reading = stopwatch_.time(work, gated && has_launched_);
+    Reading reading;
+    if (work_.timer == Timer::device) {
+      // A first launch may load its module, which waits for the gate, which waits for the launch.
+      reading = stopwatch_.time(work, gated && has_launched_);
+    } else {
+      reading.device_seconds = stopwatch_.time_on_host(work, work_.timer == Timer::sync);
+      reading.host_seconds = reading.device_seconds;
+    }
+    reading.device_seconds /= static_cast<double>(work_.repeats);
+    reading.host_seconds /= static_cast<double>(work_.repeats);
     has_launched_ = true;
     expired_gates_ = reading.gate_expired ? expired_gates_ + 1 : 0;
     if (expired_gates_ == 2) {
@@ -148,8 +156,9 @@ private:
     return reading.device_seconds > 0 && !reading.gate_expired;
   }
 
-  [[nodiscard]] bool is_throttled(const Reading& reading) const {
-    return reading.clock_share < sampling_.throttle_threshold;
+  bool is_throttled() {
+    return sampling_.throttle_threshold > 0 &&
+           stopwatch_.clock_share() < sampling_.throttle_threshold;
   }
 
   void let_device_recover() {

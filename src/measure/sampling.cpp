@@ -1,7 +1,9 @@
 #include "measure/sampling.hpp"
 
 #include "gbench/errors.hpp"
+#include "gbench/options.hpp"
 
+#include <algorithm>
 #include <map>
 
 namespace gbench {
@@ -86,7 +88,7 @@ const Real timeout{{.name = "timeout",
 const Integer dry_runs{{.name = "dry-runs",
                         .role = Role::measuring,
                         .help = "Untimed launches before the first sample",
-                        .when_unset = "1"}};
+                        .when_unset = "1; 10 for launch latency"}};
 
 const Flag no_batch{{.name = "no-batch",
                      .role = Role::measuring,
@@ -102,7 +104,7 @@ const Real throttle_threshold{
     {.name = "throttle-threshold",
      .role = Role::measuring,
      .help = "Leave out samples taken below this share of the nominal clock",
-     .when_unset = "75",
+     .when_unset = "75; 0 on a GPU without the gate, and for launch latency",
      .maximum = 100,
      .placeholder = "PERCENT"}};
 
@@ -126,9 +128,11 @@ void require(Point& point, const Option<T>& option, const T& only, std::string_v
   }
 }
 
+const Parameters criterion_options{&criterion, &min_samples, &max_noise,     &min_time,
+                                   &max_angle, &min_r2,      &target_samples};
+
 void refuse_criterion_options(const Point& point, std::string_view reason) {
-  for (const Parameter* parameter : Parameters{&criterion, &min_samples, &max_noise, &min_time,
-                                               &max_angle, &min_r2, &target_samples}) {
+  for (const Parameter* parameter : criterion_options) {
     point.refuse(*parameter, reason);
   }
 }
@@ -136,8 +140,8 @@ void refuse_criterion_options(const Point& point, std::string_view reason) {
 void choose_for_profile(Point& point) {
   constexpr std::string_view reason = "--profile takes one launch and nothing else";
   refuse_criterion_options(point, reason);
-  for (const Parameter* parameter :
-       Parameters{&ntimes, &timeout, &skip_time, &throttle_threshold, &recovery_delay}) {
+  for (const Parameter* parameter : Parameters{&ntimes, &options::iters, &timeout, &skip_time,
+                                               &throttle_threshold, &recovery_delay}) {
     point.refuse(*parameter, reason);
   }
   require<std::string>(point, cache, "warm", reason);
@@ -172,17 +176,47 @@ void choose_criterion(Point& point) {
   point.choose(timeout, name == "confidence" ? 1 : 15);
 }
 
-void choose_throttling(Point& point, const DeviceInfo& device) {
-  if (device.has(Feature::known_clock) && !(device.kind == DeviceKind::gpu && point[no_gate])) {
-    point.choose(throttle_threshold, 75);
-    point.choose(recovery_delay, 0.05);
-    return;
+void choose_sample_count(Point& point, const Habits& habits) {
+  const auto is_typed = [&](const Parameter* parameter) { return point.has(*parameter); };
+  if (point.has(ntimes)) {
+    point.refuse(options::iters, "--ntimes already fixes the number of samples");
+  } else if (habits.times_launch_path && std::ranges::none_of(criterion_options, is_typed)) {
+    point.choose(options::iters, 1000);
   }
-  const std::string_view reason = device.has(Feature::known_clock)
-                                      ? "the clock is read by the gate kernel, which is disabled"
-                                      : "this device's nominal clock is unknown";
-  require(point, throttle_threshold, 0.0, reason);
-  point.refuse(recovery_delay, reason);
+  if (point.has(ntimes) || point.has(options::iters)) {
+    refuse_criterion_options(point, fmt::format("--{} already fixes the number of samples",
+                                                point.has(ntimes) ? "ntimes" : "iters"));
+  } else {
+    choose_criterion(point);
+  }
+}
+
+void choose_gate_and_batches(Point& point, const Habits& habits, const DeviceInfo& device) {
+  if (habits.times_launch_path) {
+    constexpr std::string_view reason = "the launch path is timed as it is; see --cold";
+    require(point, no_batch, true, reason);
+    require(point, no_gate, true, reason);
+  }
+  point.choose(no_batch, false);
+  if (device.kind == DeviceKind::gpu) {
+    point.choose(no_gate, false);
+  } else if (!point.value_or(no_gate, true)) {
+    point.refuse(no_gate, "a CPU has no gate kernel");
+  }
+}
+
+void choose_throttling(Point& point, const Habits& habits, const DeviceInfo& device) {
+  // Without the gate, reading a GPU's clock costs a launch of its own after each sample.
+  const bool comes_free =
+      !habits.times_launch_path && (device.kind == DeviceKind::cpu || !point[no_gate]);
+  if (!device.has(Feature::known_clock)) {
+    constexpr std::string_view reason = "this device's nominal clock is unknown";
+    require(point, throttle_threshold, 0.0, reason);
+    point.refuse(recovery_delay, reason);
+  } else if (point.choose(throttle_threshold, comes_free || point.has(recovery_delay) ? 75 : 0) >
+             0) {
+    point.choose(recovery_delay, 0.05);
+  }
 }
 
 } // namespace
@@ -209,25 +243,16 @@ const Parameters& measuring_parameters() {
   return all;
 }
 
-void choose_measuring_options(Point& point, Cache cache_default, const DeviceInfo& device) {
+void choose_measuring_options(Point& point, const Habits& habits, const DeviceInfo& device) {
   if (point[options::profile]) {
     choose_for_profile(point);
     return;
   }
-  if (point.has(ntimes)) {
-    refuse_criterion_options(point, "--ntimes already fixes the number of samples");
-  } else {
-    choose_criterion(point);
-  }
-  point.choose(cache, cache_default == Cache::cold ? "cold" : "warm");
-  point.choose(dry_runs, 1);
-  point.choose(no_batch, false);
-  if (device.kind == DeviceKind::gpu) {
-    point.choose(no_gate, false);
-  } else if (!point.value_or(no_gate, true)) {
-    point.refuse(no_gate, "a CPU has no gate kernel");
-  }
-  choose_throttling(point, device);
+  choose_sample_count(point, habits);
+  choose_gate_and_batches(point, habits, device);
+  choose_throttling(point, habits, device);
+  point.choose(cache, habits.cache == Cache::cold ? "cold" : "warm");
+  point.choose(dry_runs, habits.times_launch_path ? 10 : 1);
 }
 
 Sampling sampling_of(const Point& point) {
@@ -242,7 +267,7 @@ Sampling sampling_of(const Point& point) {
           .max_angle_degrees = point.value_or(max_angle, 0),
           .min_r_squared = point.value_or(min_r2, 0),
           .target_samples = point.value_or(target_samples, 0),
-          .rounds = point.value_or(ntimes, 1),
+          .rounds = point.value_or(ntimes, point.value_or(options::iters, 1)),
           .dropped_rounds = point.has(ntimes) ? 1 : 0,
           .timeout = point.value_or(timeout, std::numeric_limits<double>::infinity()),
           .dry_runs = point[dry_runs],

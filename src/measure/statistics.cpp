@@ -17,6 +17,7 @@ Summary summarize(std::vector<double> samples) {
   return {.best = samples.front(),
           .median = std::midpoint(samples[(count - 1) / 2], samples[count / 2]),
           .mean = moments.mean(),
+          .p99 = samples[((count * 99) + 99) / 100 - 1],
           .worst = samples.back(),
           .noise = moments.noise(),
           .count = static_cast<std::int64_t>(count)};

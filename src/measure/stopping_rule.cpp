@@ -112,10 +112,10 @@ private:
   std::vector<double> recent_;
 };
 
-StoppingRule make_criterion(const Sampling& sampling, double timer_step) {
+StoppingRule make_criterion(const Sampling& sampling, const std::function<double()>& timer_step) {
   switch (sampling.criterion) {
   case Criterion::confidence:
-    return Confidence(sampling.max_noise, timer_step);
+    return Confidence(sampling.max_noise, timer_step());
   case Criterion::stdrel:
     return RelativeDeviation(sampling.max_noise);
   case Criterion::entropy:
@@ -133,7 +133,8 @@ StoppingRule make_criterion(const Sampling& sampling, double timer_step) {
 
 } // namespace
 
-StoppingRule make_stopping_rule(const Sampling& sampling, double timer_step) {
+StoppingRule make_stopping_rule(const Sampling& sampling,
+                                const std::function<double()>& timer_step) {
   return [criterion = make_criterion(sampling, timer_step), sampling,
           total = 0.0](std::span<const double> samples) mutable {
     total += samples.back();

@@ -11,6 +11,7 @@ namespace gbench {
 using StoppingRule = std::function<bool(std::span<const double> samples)>;
 
 /// The sampling's criterion, held back by its least number of samples and least time.
-StoppingRule make_stopping_rule(const Sampling& sampling, double timer_step);
+StoppingRule make_stopping_rule(const Sampling& sampling,
+                                const std::function<double()>& timer_step);
 
 } // namespace gbench

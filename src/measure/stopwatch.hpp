@@ -1,15 +1,12 @@
 #pragma once
 
 #include <functional>
-#include <limits>
 
 namespace gbench {
 
 struct Reading {
   double device_seconds = 0;
   double host_seconds = 0;
-  /// The device's clock over its nominal clock; NaN where it was not measured.
-  double clock_share = std::numeric_limits<double>::quiet_NaN();
   /// The gate gave up before the work was queued, so the times include waiting for the host.
   bool gate_expired = false;
 };
@@ -25,6 +22,11 @@ public:
   /// Times what `work` queues and waits for its end. Behind the gate the device starts only once
   /// everything is queued, so `work` must neither wait for the device nor load code.
   virtual Reading time(const std::function<void()>& work, bool gated) = 0;
+  /// Times `work` by the host's clock alone, starting on an idle device: until it returns, or with
+  /// `wait` until the device has finished it.
+  virtual double time_on_host(const std::function<void()>& work, bool wait) = 0;
+  /// The device's clock around the last sample over its nominal clock; NaN if unknown.
+  virtual double clock_share() = 0;
   virtual void evict_caches() = 0;
   /// The device timer's resolution in seconds.
   virtual double step() = 0;

@@ -62,8 +62,9 @@ struct Survey {
       return first.contains(column.name) && !is_in_notes(column) &&
              column.name != column::bandwidth_unit && (column.headline || every_result);
     }
-    return column.name == column::name ||
-           (varying.contains(column.name) && column.name != column::row);
+    return column.name == column::name || column.name == column::metric ||
+           (varying.contains(column.name) && column.name != column::row &&
+            column.kind != Kind::context);
   }
 };
 
@@ -79,7 +80,14 @@ std::string title_of(const Survey& survey) {
   if (!parts.empty()) {
     add(column::backend, "({})");
   }
-  return join(parts, " ");
+  std::string title = join(parts, " ");
+  for (const auto& [name, words] :
+       {std::pair{column::device_clock, "clock"}, {column::wall_clock, "wall clock"}}) {
+    if (!survey.constant(name).empty()) {
+      title += fmt::format(", {} {:g} MHz", words, to_number(survey.first.at(name)) / 1e6);
+    }
+  }
+  return title;
 }
 
 std::string heading_title(const Column& column, const Survey& survey) {
@@ -91,7 +99,7 @@ std::string heading_title(const Column& column, const Survey& survey) {
 
 /// Tables read from the general to the particular: labels and options, then the name, then results.
 int place_of(const Column& column) {
-  if (column.name == column::name) {
+  if (column.name == column::name || column.name == column::metric) {
     return 2;
   }
   if (column.kind == Kind::result || column.kind == Kind::counter) {
@@ -110,6 +118,8 @@ std::string display(const Column& column, const Value& value) {
   switch (column.unit) {
   case Unit::seconds:
     return human_seconds(number);
+  case Unit::microseconds:
+    return fmt::format("{:.2f} µs", 1e6 * number);
   case Unit::fraction:
     return fmt::format("{:.2f}%", 100 * number);
   case Unit::percent:

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "gbench/errors.hpp"
 #include "results/csv.hpp"
+#include "results/nvbench/nvbench.hpp"
 #include "results/table.hpp"
 
 #include <array>
@@ -36,20 +37,24 @@ std::string host_name() {
   return name.data();
 }
 
-Destination file_destination(std::string pattern) {
-  static const std::map<std::string, Format> formats{
-      {".csv", Format::csv}, {".json", Format::json}, {".md", Format::markdown}};
+fs::path expand_file_name(std::string pattern) {
   expand(pattern, "{host}", host_name());
   expand(pattern, "{rank}", rank());
-  const auto format = formats.find(lower(fs::path(pattern).extension().string()));
+  return pattern;
+}
+
+Format format_of_file(const fs::path& path) {
+  static const std::map<std::string, Format> formats{
+      {".csv", Format::csv}, {".json", Format::json}, {".md", Format::markdown}};
+  const auto format = formats.find(lower(path.extension().string()));
   if (format == formats.end()) {
-    throw UsageError("--output {}: the name must end in .csv, .json or .md", pattern);
+    throw UsageError("--output {}: the name must end in .csv, .json or .md", path.string());
   }
-  return {format->second, pattern};
+  return format->second;
 }
 
 Outputs::Outputs(const std::vector<Destination>& destinations, Schema schema, Report report,
-                 const std::function<Context()>& context)
+                 const RunFacts& facts)
     : schema_(std::move(schema)) {
   for (const auto& [format, path] : destinations) {
     Output output{path.empty() ? std::make_unique<Sink>() : std::make_unique<Sink>(path)};
@@ -62,7 +67,16 @@ Outputs::Outputs(const std::vector<Destination>& destinations, Schema schema, Re
       output.writer = make_csv_writer(sink, schema_);
       break;
     case Format::json:
-      output.writer = make_json_writer(sink, schema_, context());
+      output.writer = make_json_writer(sink, schema_, facts.context());
+      break;
+    case Format::nvbench_csv:
+      output.writer = nvbench::make_writer(sink, schema_, facts, nvbench::csv_text);
+      break;
+    case Format::nvbench_json:
+      output.writer = nvbench::make_writer(sink, schema_, facts, nvbench::json_text);
+      break;
+    case Format::nvbench_markdown:
+      output.writer = nvbench::make_writer(sink, schema_, facts, nvbench::markdown_text);
       break;
     case Format::markdown:
       output.writer = make_markdown_writer(sink, schema_, report);

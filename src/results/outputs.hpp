@@ -8,7 +8,15 @@
 
 namespace gbench {
 
-enum class Format : std::uint8_t { table, csv, json, markdown };
+enum class Format : std::uint8_t {
+  table,
+  csv,
+  json,
+  markdown,
+  nvbench_csv,
+  nvbench_json,
+  nvbench_markdown
+};
 
 struct Destination {
   Format format = Format::table;
@@ -16,16 +24,27 @@ struct Destination {
   fs::path path{};
 };
 
-/// The file that `-o` names, with {host} and {rank} expanded. Throws UsageError.
-Destination file_destination(std::string pattern);
+/// The file that an option names, with {host} and {rank} expanded.
+fs::path expand_file_name(std::string pattern);
+
+/// The format that `-o` takes from the extension. Throws UsageError.
+Format format_of_file(const fs::path& path);
 
 std::string host_name();
+
+/// What some formats record beside the rows.
+struct RunFacts {
+  /// Called only if needed, since it asks compilers for their versions.
+  std::function<Context()> context;
+  Names command_line{};
+  std::vector<DeviceInfo> devices{};
+};
 
 /// Every destination of a run. Opening it is what first touches the files.
 class Outputs {
 public:
   Outputs(const std::vector<Destination>& destinations, Schema schema, Report report,
-          const std::function<Context()>& context);
+          const RunFacts& facts);
 
   /// Numbers the row. If one destination fails, the others still get it.
   void add(Row row);

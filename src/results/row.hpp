@@ -30,6 +30,9 @@ struct Column {
   Unit unit = Unit::none;
   /// A result that the short table shows.
   bool headline = false;
+  /// An option whose values come from the sweep, and are not chosen point by point.
+  bool typed = false;
+  std::string nvbench_axis{};
 };
 
 /// The columns of a file, in order.
@@ -59,11 +62,18 @@ private:
   std::map<std::string, Value> cells_;
 };
 
+/// A whole number for a quantity where zero means unknown.
+template <class Number>
+Value known(Number number) {
+  return number > 0 ? Value{static_cast<std::int64_t>(number)} : Value{};
+}
+
 /// The columns that code reads back. docs/results.md describes them all.
 namespace column {
 inline const std::string row = "row";
 inline const std::string execution = "execution";
 inline const std::string name = "name";
+inline const std::string metric = "metric";
 inline const std::string time = "time";
 inline const std::string bandwidth = "bandwidth";
 inline const std::string bandwidth_unit = "bandwidth-unit";
@@ -74,6 +84,8 @@ inline const std::string reason = "reason";
 inline const std::string benchmark = "benchmark-name";
 inline const std::string backend = "backend";
 inline const std::string device_name = "device-name";
+inline const std::string device_clock = "device-clock";
+inline const std::string wall_clock = "wall-clock";
 } // namespace column
 
 namespace status {

@@ -14,11 +14,6 @@
 namespace gbench {
 namespace {
 
-template <class Number>
-Value known(Number number) {
-  return number > 0 ? Value{static_cast<std::int64_t>(number)} : Value{};
-}
-
 void add_device(Context& context, const std::string& place, const DeviceInfo& device) {
   context.insert(context.end(),
                  {{place + "/name", device.name},

@@ -1,11 +1,22 @@
 #include "run/execution.hpp"
 
 #include "backends/profiler_range.hpp"
+#include "base/text.hpp"
 #include "measure/engine.hpp"
 #include "run/rows.hpp"
 
 namespace gbench {
 namespace {
+
+Mismatch find_mismatch(const Case& work, const Measurement& measurement) {
+  const double shortest =
+      std::min(measurement.device.best, measurement.batch.value_or(measurement.device).best);
+  if (shortest < work.least_seconds) {
+    return fmt::format("it returned early: after {}, where {} were asked for",
+                       human_seconds(shortest), human_seconds(work.least_seconds));
+  }
+  return work.check();
+}
 
 class Execution {
 public:
@@ -20,7 +31,7 @@ public:
   Row run_case(std::size_t index) {
     const PlannedCase& planned = checked_.plan.cases[index];
     Row row = describe_point(benchmark_, planned.point, &checked_.device);
-    row.set(column::name, planned.name);
+    name_row(row, planned);
     if (lost_ || cases_.empty() || !attempt([&] { fill(row, planned, cases_[index]); })) {
       add_status(row, status::failed, failure_);
     }
@@ -48,7 +59,7 @@ private:
     Case timed = work;
     if (profile) {
       // A profile has one launch, which is therefore the one that is checked.
-      if (verify) {
+      if (verify && work.poison) {
         work.poison();
       }
       timed.launch = [&] {
@@ -62,16 +73,16 @@ private:
       return;
     }
     // Checking comes last, to catch a kernel that is right only the first time or spoils its input.
-    if (verify && !profile) {
+    if (verify && !profile && work.poison) {
       work.poison();
       work.launch();
     }
-    if (const Mismatch mismatch = verify ? work.check() : std::nullopt) {
+    if (const Mismatch mismatch = verify ? find_mismatch(work, *measurement) : std::nullopt) {
       add_status(row, status::wrong, *mismatch);
       return;
     }
     add_measurement(row, benchmark_, planned.point, work, *measurement, checked_.device,
-                    stopwatch.step());
+                    [&] { return stopwatch.step(); });
     row.samples = std::move(measurement->samples);
   }
 

@@ -65,7 +65,7 @@ Settings Job::with_devices_listed(Settings settings) const {
   if (lower(word) == "all") {
     word = "0";
     const Point first = Sweep(parameters_of(*benchmark_), settings).point(0);
-    word = fmt::format("[0-{}]", machine_->backend(backend_for(first)).devices().size() - 1);
+    word = fmt::format("[0-{}]", machine_->devices(backend_for(first)).size() - 1);
   } else if (!word.starts_with('[') && word.find_first_of(",-:", 1) != std::string::npos) {
     word = "[" + word + "]";
   }
@@ -115,7 +115,7 @@ CheckedPoint Job::check(Point point) const {
     checked.backend = &machine_->backend(checked.device.backend);
     checked.backend->choose_options(point, checked.device, benchmark_->code);
   }
-  choose_measuring_options(point, benchmark_->cache, checked.device);
+  choose_measuring_options(point, benchmark_->habits(point), checked.device);
   checked.plan = benchmark_->check(std::move(point), checked.device);
   if (checked.plan.point.has(options::kernel_dir)) {
     for (const Program& program : benchmark_->programs(checked.plan)) {

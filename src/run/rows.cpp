@@ -14,10 +14,6 @@ Column number(std::string name, Unit unit = Unit::none) {
   return {.name = std::move(name), .numeric = true, .unit = unit};
 }
 
-Column headline(std::string name, Unit unit = Unit::none) {
-  return {.name = std::move(name), .numeric = true, .unit = unit, .headline = true};
-}
-
 void add_once(Schema& schema, const Column& column) {
   if (std::ranges::count(schema, column.name, &Column::name) == 0) {
     schema.push_back(column);
@@ -33,26 +29,32 @@ Kind kind_of(const Parameter& parameter) {
 
 void add_options_and_context(Schema& schema, const std::vector<Job>& jobs) {
   schema.insert(schema.end(), {{column::status}, {column::reason}});
-  const auto add_option = [&](const Parameter& parameter) {
+  const auto add_option = [&](const Job& job, const Parameter& parameter) {
     const bool numeric = parameter.type == Type::integer || parameter.type == Type::real;
     for (int slot = 0; slot < parameter.arity && &parameter != &options::backend; ++slot) {
       const std::string suffix = parameter.arity > 1 ? "-" + std::to_string(slot) : "";
-      add_once(schema, {parameter.name + suffix, kind_of(parameter), numeric});
+      add_once(schema, {.name = parameter.name + suffix,
+                        .kind = kind_of(parameter),
+                        .numeric = numeric,
+                        .typed = job.point(0).has(parameter),
+                        .nvbench_axis = parameter.nvbench_axis});
     }
   };
   for (const Job& job : jobs) {
     for (const Parameter* parameter : job.benchmark().parameters) {
-      add_option(*parameter);
+      add_option(job, *parameter);
     }
   }
   for (const Job& job : jobs) {
     for (const Parameter* parameter : parameters_of(job.benchmark())) {
-      add_option(*parameter);
+      add_option(job, *parameter);
     }
   }
   schema.insert(schema.end(), {{column::benchmark, Kind::label},
                                {column::backend, Kind::label},
                                {column::device_name, Kind::label},
+                               {column::device_clock, Kind::context, true},
+                               {column::wall_clock, Kind::context, true},
                                {"host", Kind::context},
                                {"gbench-version", Kind::context},
                                {"format-version", Kind::context, true}});
@@ -71,42 +73,56 @@ void add_traffic(Row& row, const Benchmark& benchmark, const Case& work, const D
 } // namespace
 
 Schema result_schema(const std::vector<Job>& jobs) {
+  const Benchmark& first = jobs.front().benchmark();
+  const auto time = [&](std::string name) { return number(std::move(name), first.time_unit); };
   Schema schema{{column::row, Kind::counter, true},
                 {column::execution, Kind::counter, true},
-                {column::name, Kind::label},
-                headline(column::bandwidth, Unit::rate),
-                {column::bandwidth_unit},
-                headline("percent-of-peak", Unit::percent),
-                headline(column::time, Unit::seconds),
-                number("best-time", Unit::seconds),
-                number("median-time", Unit::seconds),
-                number("avg-time", Unit::seconds),
-                number("max-time", Unit::seconds),
-                headline("noise", Unit::fraction),
-                headline("samples"),
-                number("cpu-time", Unit::seconds),
-                number("cpu-noise", Unit::fraction),
-                headline("batch-time", Unit::seconds),
-                number("batch-noise", Unit::fraction),
-                number("batch-launches")};
+                {column::name, Kind::label}};
+  if (!first.rows(jobs.front().point(0)).front().metric.empty()) {
+    schema.push_back({column::metric, Kind::label});
+  }
+  schema.insert(schema.end(), {number(column::bandwidth, Unit::rate),
+                               {column::bandwidth_unit},
+                               number("percent-of-peak", Unit::percent),
+                               time(column::time),
+                               time("best-time"),
+                               time("median-time"),
+                               time("avg-time")});
   for (const Job& job : jobs) {
     for (const ExtraColumn& extra : job.benchmark().columns) {
       add_once(schema, number(extra.name, extra.unit));
     }
   }
-  schema.insert(schema.end(), {number("bytes", Unit::bytes),
+  schema.insert(schema.end(), {time("max-time"),
+                               number("noise", Unit::fraction),
+                               number("samples"),
+                               time("cpu-time"),
+                               time("cpu-best-time"),
+                               time("cpu-avg-time"),
+                               time("cpu-max-time"),
+                               number("cpu-noise", Unit::fraction),
+                               time("batch-time"),
+                               number("batch-noise", Unit::fraction),
+                               number("batch-launches"),
+                               number("bytes", Unit::bytes),
                                {column::in_cache},
                                {"stop-reason"},
                                {column::throttled},
                                number("throttled-samples"),
                                number("invalid-samples")});
+  const Names usual{column::bandwidth, "percent-of-peak", column::time,
+                    "noise",           "samples",         "batch-time"};
+  for (Column& column : schema) {
+    column.headline = std::ranges::count(first.table_columns.empty() ? usual : first.table_columns,
+                                         column.name) > 0;
+  }
   add_options_and_context(schema, jobs);
   return schema;
 }
 
 Schema point_schema(const std::vector<Job>& jobs) {
   Schema schema{{column::row, Kind::counter, true},
-                headline("memory", Unit::bytes),
+                {.name = "memory", .numeric = true, .unit = Unit::bytes, .headline = true},
                 {.name = "fits", .headline = true}};
   add_options_and_context(schema, jobs);
   return schema;
@@ -122,11 +138,18 @@ Row describe_point(const Benchmark& benchmark, const Point& point, const DeviceI
   if (device != nullptr) {
     row.set(column::backend, device->backend);
     row.set(column::device_name, device->name);
+    row.set(column::device_clock, known(device->clock_hertz));
+    row.set(column::wall_clock, known(device->wall_clock_hertz));
   }
   row.set("host", host);
   row.set("gbench-version", std::string(version()));
   row.set("format-version", format_version);
   return row;
+}
+
+void name_row(Row& row, const PlannedCase& planned) {
+  row.set(column::name, planned.name);
+  row.set(column::metric, planned.metric.empty() ? Value{} : Value{planned.metric});
 }
 
 void add_status(Row& row, const std::string& state, const std::string& reason) {
@@ -135,7 +158,8 @@ void add_status(Row& row, const std::string& state, const std::string& reason) {
 }
 
 void add_measurement(Row& row, const Benchmark& benchmark, const Point& point, const Case& work,
-                     const Measurement& measurement, const DeviceInfo& device, double timer_step) {
+                     const Measurement& measurement, const DeviceInfo& device,
+                     const std::function<double()>& timer_step) {
   const Summary& time = measurement.device;
   add_status(row, status::ok, "");
   row.set(column::time, benchmark.headline == Headline::best ? time.best : time.median);
@@ -146,6 +170,9 @@ void add_measurement(Row& row, const Benchmark& benchmark, const Point& point, c
   row.set("noise", time.noise);
   row.set("samples", time.count);
   row.set("cpu-time", measurement.host.median);
+  row.set("cpu-best-time", measurement.host.best);
+  row.set("cpu-avg-time", measurement.host.mean);
+  row.set("cpu-max-time", measurement.host.worst);
   row.set("cpu-noise", measurement.host.noise);
   if (measurement.batch) {
     row.set("batch-time", measurement.batch->median);

@@ -15,9 +15,12 @@ Schema point_schema(const std::vector<Job>& jobs);
 /// The cells that say what ran where. `device` may be null where a point names none.
 Row describe_point(const Benchmark& benchmark, const Point& point, const DeviceInfo* device);
 
+void name_row(Row& row, const PlannedCase& planned);
+
 void add_status(Row& row, const std::string& state, const std::string& reason);
 
 void add_measurement(Row& row, const Benchmark& benchmark, const Point& point, const Case& work,
-                     const Measurement& measurement, const DeviceInfo& device, double timer_step);
+                     const Measurement& measurement, const DeviceInfo& device,
+                     const std::function<double()>& timer_step);
 
 } // namespace gbench

@@ -133,8 +133,13 @@ private:
   }
 
   void write_rows(Schema schema, const std::function<void(const Step&, Outputs&)>& visit) {
-    Outputs outputs(request_.destinations, std::move(schema), request_.report,
-                    [&] { return run_context(request_.command_line, equipment_, machine_); });
+    RunFacts facts{
+        .context = [&] { return run_context(request_.command_line, equipment_, machine_); },
+        .command_line = request_.command_line};
+    for (const auto& [key, device] : equipment_.devices) {
+      facts.devices.push_back(device);
+    }
+    Outputs outputs(request_.destinations, std::move(schema), request_.report, facts);
     try {
       for_each_step([&](const Step& step) { visit(step, outputs); });
     } catch (const std::exception&) {
@@ -149,8 +154,8 @@ private:
     const Benchmark& benchmark = step.job.benchmark();
     if (!step.checked) {
       Row row = skipped_row(step);
-      for (const std::string& name : benchmark.names(step.job.point(step.index))) {
-        row.set(column::name, name);
+      for (const PlannedCase& planned : benchmark.rows(step.job.point(step.index))) {
+        name_row(row, planned);
         finished(row);
       }
       return;

@@ -56,9 +56,15 @@ public:
     const SharedLibrary library(compile_cached(program, point_, host_compiler(program, point_)));
     team_.adopt(library);
     const auto function = library.symbol<void (*)(const void*)>(entry.c_str());
-    return Kernel([function](const Shape&, const void* arguments) { function(arguments); });
+    return Kernel(
+        [function](const Shape&, const void* arguments, std::size_t) { function(arguments); });
   }
 
+  std::function<void()> record_graph(const std::function<void()>& /*work*/) override {
+    throw PointFailure("a CPU has no launch graphs");
+  }
+
+  double wall_clock_rate() override { return 1e9; }
   Stopwatch& stopwatch() override { return stopwatch_; }
   bool is_lost() override { return false; }
 

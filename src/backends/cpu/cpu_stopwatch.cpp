@@ -21,10 +21,18 @@ double to_seconds(Clock::duration duration) {
 } // namespace
 
 Reading CpuStopwatch::time(const std::function<void()>& work, bool /*gated*/) {
+  const double seconds = time_on_host(work, true);
+  return {.device_seconds = seconds, .host_seconds = seconds};
+}
+
+double CpuStopwatch::time_on_host(const std::function<void()>& work, bool /*wait*/) {
   const Clock::time_point start = Clock::now();
   work();
-  const double seconds = to_seconds(Clock::now() - start);
-  return {.device_seconds = seconds, .host_seconds = seconds, .clock_share = core_clock_share()};
+  return to_seconds(Clock::now() - start);
+}
+
+double CpuStopwatch::clock_share() {
+  return core_clock_share();
 }
 
 void CpuStopwatch::evict_caches() {

@@ -11,6 +11,8 @@ public:
   explicit CpuStopwatch(const Team& team) : team_(team) {}
 
   Reading time(const std::function<void()>& work, bool gated) override;
+  double time_on_host(const std::function<void()>& work, bool wait) override;
+  double clock_share() override;
   void evict_caches() override;
   double step() override;
 

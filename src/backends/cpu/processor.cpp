@@ -3,6 +3,7 @@
 #include "measure/stopwatch.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <sys/utsname.h>
 
@@ -59,7 +60,7 @@ double nominal_clock_hertz() {
   while (elapsed < 1e-3) {
     elapsed = host_seconds() - start;
   }
-  return static_cast<double>(__rdtsc() - first_tick) / elapsed;
+  return std::round(static_cast<double>(__rdtsc() - first_tick) / elapsed / 1e7) * 1e7;
 }
 
 #else

@@ -13,7 +13,7 @@ std::set<Feature> processor_features();
 /// Feature::known_clock.
 double core_clock_share();
 
-/// Takes a millisecond. Zero without Feature::known_clock.
+/// To 10 MHz; takes a millisecond. Zero without Feature::known_clock.
 double nominal_clock_hertz();
 
 } // namespace gbench

@@ -89,6 +89,7 @@ DeviceInfo describe(int id) {
               peak_memory_rate(memory_clock, get(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH)),
           .clock_hertz = 1e3 * get(CU_DEVICE_ATTRIBUTE_CLOCK_RATE),
           .memory_clock_hertz = memory_clock,
+          .wall_clock_hertz = 1e9, // %globaltimer counts nanoseconds
           .units = get(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
           .warp_size = get(CU_DEVICE_ATTRIBUTE_WARP_SIZE),
           .max_unit_threads = limit(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR),

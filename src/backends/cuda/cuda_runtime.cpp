@@ -111,7 +111,8 @@ public:
   Kernel find_kernel(const Module& module, const std::string& name) override {
     CUfunction function = nullptr;
     CUDA_CALL(cuModuleGetFunction, &function, static_cast<CUmodule>(module.get()), name.c_str());
-    return Kernel([module, function, stream = stream_](const Shape& shape, const void* arguments) {
+    return Kernel([module, function, stream = stream_](const Shape& shape, const void* arguments,
+                                                       std::size_t) {
       launch(function, stream, shape, arguments);
     });
   }
@@ -127,8 +128,19 @@ public:
     return static_cast<double>(milliseconds) / 1e3;
   }
 
-  /// %globaltimer counts nanoseconds.
-  double reported_wall_clock_rate() override { return 1e9; }
+  void begin_capture() override {
+    CUDA_CALL(cuStreamBeginCapture, stream_, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL);
+  }
+
+  std::function<void()> end_capture() override {
+    CUgraph graph = nullptr;
+    CUDA_CALL(cuStreamEndCapture, stream_, &graph);
+    const std::shared_ptr<CUgraph_st> captured(graph, CUDA_FUNCTION(cuGraphDestroy));
+    CUgraphExec executable = nullptr;
+    CUDA_CALL(cuGraphInstantiateWithFlags, &executable, graph, 0);
+    const std::shared_ptr<CUgraphExec_st> owner(executable, CUDA_FUNCTION(cuGraphExecDestroy));
+    return [owner, stream = stream_] { CUDA_CALL(cuGraphLaunch, owner.get(), stream); };
+  }
 
 private:
   CUdevice device_ = 0;

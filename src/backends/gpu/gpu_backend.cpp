@@ -42,15 +42,28 @@ public:
     }
     using Entry = const char* (*)(const void* arguments, void* stream);
     const auto function = SharedLibrary(compile(program)).symbol<Entry>(entry.c_str());
-    return Kernel(
-        [function, entry, stream = runtime_.stream()](const Shape&, const void* arguments) {
-          if (const char* error = function(arguments, stream)) {
-            throw PointFailure("{}: {}", entry, error);
-          }
-        });
+    return Kernel([function, entry, stream = runtime_.stream()](const Shape&, const void* arguments,
+                                                                std::size_t) {
+      if (const char* error = function(arguments, stream)) {
+        throw PointFailure("{}: {}", entry, error);
+      }
+    });
   }
 
-  Stopwatch& stopwatch() override {
+  std::function<void()> record_graph(const std::function<void()>& work) override {
+    runtime_.begin_capture();
+    try {
+      work();
+    } catch (const PointFailure&) {
+      runtime_.end_capture(); // or the stream would be of no use to later points
+      throw;
+    }
+    return runtime_.end_capture();
+  }
+
+  double wall_clock_rate() override { return stopwatch().wall_clock_rate(); }
+
+  GpuStopwatch& stopwatch() override {
     if (!gpu_.stopwatch) {
       gpu_.stopwatch =
           std::make_unique<GpuStopwatch>(runtime_, info(), module_of(timing_program()));
@@ -102,10 +115,10 @@ const std::vector<DeviceInfo>& GpuBackend::devices() {
       devices_ = find_devices();
     }
   } catch (const PointFailure& error) {
-    throw NoDevice("no usable driver ({})", error.what());
+    throw NoDevice("the driver does not start ({})", error.what());
   }
   if (devices_.empty()) {
-    throw NoDevice("the driver sees no device");
+    throw NoDevice("the runtime finds no GPU, or no driver for one");
   }
   return devices_;
 }

@@ -48,8 +48,10 @@ public:
   virtual void record(Event event) = 0;
   /// Waits for the stop event.
   virtual double seconds_between_events() = 0;
-  /// Ticks a second of the clock that kernels read with wall_clock(); 0 if the driver cannot say.
-  virtual double reported_wall_clock_rate() = 0;
+
+  virtual void begin_capture() = 0;
+  /// Gives what launches the captured work as one graph.
+  virtual std::function<void()> end_capture() = 0;
 };
 
 } // namespace gbench

@@ -4,6 +4,7 @@
 #include "common/timing_arguments.hpp"
 #include "gbench/errors.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace gbench {
@@ -30,19 +31,19 @@ volatile GateState& GpuStopwatch::state() const {
   return *static_cast<volatile GateState*>(state_.host.get());
 }
 
-void GpuStopwatch::launch(const Kernel& kernel, std::uint64_t timeout_ticks,
-                          std::uint64_t probe_ticks) const {
-  kernel(Shape{},
-         GateArguments{static_cast<GateState*>(state_.device), timeout_ticks, probe_ticks});
+GateArguments GpuStopwatch::arguments(double rate) const {
+  return {.state = static_cast<GateState*>(state_.device),
+          .timeout_ticks = static_cast<u64>(gate_timeout_seconds * rate),
+          .probe_ticks = static_cast<u64>(clock_probe_seconds * rate)};
 }
 
 Reading GpuStopwatch::time(const std::function<void()>& work, bool gated) {
   const double rate = gated ? wall_clock_rate() : 0;
+  last_sample_gated_ = gated;
   runtime_.synchronize();
   state().open = 0;
   if (gated) {
-    launch(gate_, static_cast<std::uint64_t>(gate_timeout_seconds * rate),
-           static_cast<std::uint64_t>(clock_probe_seconds * rate));
+    gate_(Shape{}, arguments(rate));
   }
   double start = host_seconds();
   try {
@@ -59,13 +60,46 @@ Reading GpuStopwatch::time(const std::function<void()>& work, bool gated) {
   }
   Reading reading{.device_seconds = runtime_.seconds_between_events()};
   reading.host_seconds = host_seconds() - start;
-  if (gated) {
-    reading.gate_expired = state().expired != 0;
-    const double probe_seconds = static_cast<double>(state().ticks) / rate;
-    reading.clock_share = static_cast<double>(state().cycles) / probe_seconds / device_.clock_hertz;
-    step_ = static_cast<double>(state().step_ticks) / rate;
-  }
+  reading.gate_expired = gated && state().expired != 0;
   return reading;
+}
+
+double GpuStopwatch::time_on_host(const std::function<void()>& work, bool wait) {
+  last_sample_gated_ = false;
+  runtime_.synchronize();
+  const double start = host_seconds();
+  work();
+  if (wait) {
+    runtime_.synchronize();
+  }
+  const double seconds = host_seconds() - start;
+  runtime_.synchronize();
+  return seconds;
+}
+
+void GpuStopwatch::probe_clocks() {
+  const GateArguments open_gate = arguments(wall_clock_rate());
+  state().open = 1;
+  gate_(Shape{}, open_gate);
+  runtime_.synchronize();
+}
+
+double GpuStopwatch::clock_share() {
+  if (!last_sample_gated_) {
+    probe_clocks();
+  }
+  const double seconds = static_cast<double>(state().ticks) / wall_clock_rate();
+  return static_cast<double>(state().cycles) / seconds / device_.clock_hertz;
+}
+
+double GpuStopwatch::step() {
+  // Reading the clock can take longer than a step, so the smallest of a few counts.
+  for (int probes_left = step_ == 0 ? 4 : 0; probes_left > 0; --probes_left) {
+    probe_clocks();
+    const double seen = static_cast<double>(state().step_ticks) / wall_clock_rate();
+    step_ = step_ == 0 ? seen : std::min(step_, seen);
+  }
+  return step_;
 }
 
 void GpuStopwatch::evict_caches() {
@@ -81,8 +115,8 @@ void GpuStopwatch::evict_caches() {
 
 double GpuStopwatch::wall_clock_rate() {
   if (wall_clock_rate_ == 0) {
-    const double reported = runtime_.reported_wall_clock_rate();
-    wall_clock_rate_ = reported > 0 ? reported : calibrate_wall_clock();
+    wall_clock_rate_ =
+        device_.wall_clock_hertz > 0 ? device_.wall_clock_hertz : calibrate_wall_clock();
   }
   return wall_clock_rate_;
 }
@@ -98,7 +132,7 @@ double GpuStopwatch::calibrate_wall_clock() {
     double tightest = HUGE_VAL;
     for (int attempt = 0; attempt < 8; ++attempt) {
       const double before = now();
-      launch(read_clock_, 0, 0);
+      read_clock_(Shape{}, arguments(0));
       runtime_.synchronize();
       if (const double after = now(); after - before < tightest) {
         tightest = after - before;

@@ -3,6 +3,7 @@
 #include "backends/gpu/gpu_runtime.hpp"
 #include "measure/stopwatch.hpp"
 
+struct GateArguments;
 struct GateState;
 
 namespace gbench {
@@ -16,15 +17,19 @@ public:
   GpuStopwatch(GpuRuntime& runtime, const DeviceInfo& device, const Module& timing_module);
 
   Reading time(const std::function<void()>& work, bool gated) override;
+  double time_on_host(const std::function<void()>& work, bool wait) override;
+  double clock_share() override;
   void evict_caches() override;
-  double step() override { return step_; }
+  double step() override;
 
   /// Ticks a second of the clock that kernels read with wall_clock().
   double wall_clock_rate();
 
 private:
   [[nodiscard]] volatile GateState& state() const;
-  void launch(const Kernel& kernel, std::uint64_t timeout_ticks, std::uint64_t probe_ticks) const;
+  [[nodiscard]] GateArguments arguments(double rate) const;
+  /// Runs the gate already open, for its reading of the clocks alone.
+  void probe_clocks();
   double calibrate_wall_clock();
 
   GpuRuntime& runtime_;
@@ -35,6 +40,7 @@ private:
   Buffer eviction_buffer_;
   double wall_clock_rate_ = 0;
   double step_ = 0;
+  bool last_sample_gated_ = false;
 };
 
 } // namespace gbench

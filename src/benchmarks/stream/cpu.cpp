@@ -74,8 +74,8 @@ const Flag streaming_stores{{.name = "streaming-stores",
                              .when_unset = "true for data beyond the caches"}};
 
 const ExtraColumn ticks{.name = "ticks",
-                        .value = [](const Point&, const Summary& time, double step) -> Value {
-                          return static_cast<std::int64_t>(std::floor(time.best / step));
+                        .value = [](const Point&, const Summary& time, const auto& step) -> Value {
+                          return static_cast<std::int64_t>(std::floor(time.best / step()));
                         }};
 
 /// Null for generic vectors.
@@ -204,13 +204,15 @@ Program native_program(const Point& point) {
 } // namespace
 
 Benchmark cpu_original() {
-  return declare({.path = "stream mc-calpin original",
-                  .summary = "Plain loops left to the compiler, by McCalpin's rules",
-                  .example = "--array-size 1e8 --ntimes 10",
-                  .parameters = {&offset, &huge_pages},
-                  .columns = {ticks},
-                  .check = check_original},
-                 {.program = original_program, .placement = placement});
+  return declare(
+      {.path = "stream mc-calpin original",
+       .summary = "Plain loops left to the compiler, by McCalpin's rules",
+       .example = "--array-size 1e8 --ntimes 10",
+       .parameters = {&offset, &huge_pages},
+       .columns = {ticks},
+       .smoke_tests = {"--array-size 1003 --threads 3 --dtype [f32,i8,i16,i32,i64,i128]"},
+       .check = check_original},
+      {.program = original_program, .placement = placement});
 }
 
 Benchmark cpu_native() {
@@ -222,6 +224,10 @@ Benchmark cpu_native() {
        .parameters = {&architecture, &vector_size, &unroll_factor, &streams, &prefetch_distance,
                       &fused_multiply_add, &streaming_stores, &offset, &huge_pages},
        .columns = {ticks},
+       .smoke_tests = {"--array-size 100003 --threads 3 --dtype [f32,i8,i16,i32,i64,i128] "
+                       "--streams 3 --prefetch-distance 256",
+                       "--array-size 1003 --architecture gcc-vec --dtype [f32,i8] --vector-size "
+                       "[1,64] --offset 1"},
        .check = check_native},
       {.program = native_program, .placement = placement});
 }

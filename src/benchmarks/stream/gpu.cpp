@@ -265,6 +265,12 @@ Benchmark gpu_native() {
        .parameters = {&block_size, &vector_size, &unroll_factor, &axis, &explicit_vectorization,
                       &launch_bounds, &index_type, &streaming_loads, &streaming_stores,
                       &load_cache_modifier, &store_cache_modifier, &pdl},
+       .smoke_tests =
+           {"--array-size 5003 --dtype [f32,i8,i16,i32,i64,i128] --streaming-loads "
+            "--streaming-stores",
+            "--array-size 70001 --dtype f32 --axis [n=x,y,z] --block-size [n=100,192,64] "
+            "--vector-size [n=3,1,8] --unroll-factor [n=2,3,1] --index-type [n=int32,uint32,int64] "
+            "--explicit-vectorization=[n=true,true,false]"},
        .check = check_native},
       {.program = native_program, .placement = placement, .launch = native_launch});
 }

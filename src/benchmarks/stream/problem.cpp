@@ -43,6 +43,14 @@ std::uint64_t default_array_bytes(const DeviceInfo& device) {
   return room == 0 ? wanted : std::min(wanted, std::bit_floor(room));
 }
 
+std::vector<PlannedCase> kernel_cases(const Point& point) {
+  std::vector<PlannedCase> cases;
+  for (const std::string& name : point[kernels]) {
+    cases.push_back({name, point});
+  }
+  return cases;
+}
+
 } // namespace
 
 const Integer array_size{{.name = "array-size",
@@ -50,7 +58,8 @@ const Integer array_size{{.name = "array-size",
                           .help = "Elements in each array, or its size in bytes (4GiB, 500MB)",
                           .when_unset = "far beyond the caches, within the free memory",
                           .minimum = 1,
-                          .accepts_bytes = true}};
+                          .accepts_bytes = true,
+                          .nvbench_axis = "Elements"}};
 
 const Text dtype{{.name = "dtype",
                   .role = Role::problem,
@@ -116,11 +125,12 @@ void resolve_size(Point& point, const DeviceInfo& device) {
 
 Plan plan_kernels(const Point& point, const std::function<void(Point&, const Traffic&)>& tune) {
   const std::uint64_t arrays = combined_traffic(point).arrays_touched();
-  Plan plan{.point = point, .memory_bytes = arrays * (array_bytes(point) + 2 * guard_bytes)};
-  for (const std::string& name : point[kernels]) {
-    plan.cases.push_back({name, point});
+  Plan plan{.point = point,
+            .memory_bytes = arrays * (array_bytes(point) + 2 * guard_bytes),
+            .cases = kernel_cases(point)};
+  for (PlannedCase& planned : plan.cases) {
     if (tune) {
-      tune(plan.cases.back().point, traffic_of(name));
+      tune(planned.point, traffic_of(planned.name));
     }
   }
   return plan;
@@ -131,11 +141,16 @@ Benchmark with_problem(Benchmark benchmark) {
       "copy (a = b) and scale (a = s*b) move 2 arrays; add (a = b + c) and triad (a = b + s*c) 3; "
       "nstream (a += b + s*c) 4; dot (sum of b*c) 2; read (sum of b) and write (a = s) 1. "
       "bandwidth is those bytes over the best time, in MB/s (10^6 bytes).";
-  benchmark.cache = Cache::warm;
+  benchmark.habits = [](const Point&) { return Habits{.cache = Cache::warm}; };
   benchmark.headline = Headline::best;
   benchmark.rate_unit = RateUnit::megabytes;
   benchmark.parameters.insert(benchmark.parameters.begin(), {&array_size, &dtype, &kernels});
-  benchmark.names = [](const Point& point) { return point[kernels]; };
+  benchmark.rows = kernel_cases;
+  const std::string every_kernel = "--kernels [copy,scale,add,triad,nstream,dot,read,write] ";
+  benchmark.smoke_tests.emplace_back("--array-size [1,10007]");
+  for (std::string& options : benchmark.smoke_tests) {
+    options.insert(0, every_kernel);
+  }
   return benchmark;
 }
 

@@ -1,0 +1,142 @@
+#include "backends/hip/hip_runtime.hpp"
+
+#include "backends/hip/api.hpp"
+
+#include <array>
+
+namespace gbench::hip {
+namespace {
+
+/// HIP may read a module's image for as long as the module is loaded.
+struct LoadedModule {
+  std::string image;
+  hipModule_t handle = nullptr;
+
+  explicit LoadedModule(std::string bytes) : image(std::move(bytes)) {
+    HIP_CALL(hipModuleLoadData, &handle, image.c_str());
+  }
+  LoadedModule(const LoadedModule&) = delete;
+  LoadedModule& operator=(const LoadedModule&) = delete;
+  ~LoadedModule() { (void)HIP_FUNCTION(hipModuleUnload)(handle); }
+};
+
+void launch(hipFunction_t function, hipStream_t stream, const Shape& shape, const void* arguments,
+            std::size_t size) {
+  // ROCm 5 documents only this way of passing arguments. Our one struct is the whole buffer.
+  std::array<void*, 5> buffer{HIP_LAUNCH_PARAM_BUFFER_POINTER, const_cast<void*>(arguments),
+                              HIP_LAUNCH_PARAM_BUFFER_SIZE, &size, HIP_LAUNCH_PARAM_END};
+  HIP_CALL(hipModuleLaunchKernel, function, shape.grid[0], shape.grid[1], shape.grid[2],
+           shape.block[0], shape.block[1], shape.block[2], 0, stream, nullptr, buffer.data());
+}
+
+class HipRuntime : public GpuRuntime {
+public:
+  explicit HipRuntime(int id) : id_(id) {
+    HIP_CALL(hipSetDevice, id_);
+    HIP_CALL(hipStreamCreateWithFlags, &stream_, hipStreamNonBlocking);
+    HIP_CALL(hipEventCreateWithFlags, &start_, hipEventDefault);
+    HIP_CALL(hipEventCreateWithFlags, &stop_, hipEventDefault);
+  }
+
+  ~HipRuntime() override {
+    (void)HIP_FUNCTION(hipEventDestroy)(start_);
+    (void)HIP_FUNCTION(hipEventDestroy)(stop_);
+    (void)HIP_FUNCTION(hipStreamDestroy)(stream_);
+  }
+
+  void activate() override { HIP_CALL(hipSetDevice, id_); }
+  void* stream() override { return stream_; }
+  void synchronize() override { HIP_CALL(hipStreamSynchronize, stream_); }
+
+  std::uint64_t free_memory() override {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    HIP_CALL(hipMemGetInfo, &free, &total);
+    return free;
+  }
+
+  Buffer allocate(std::size_t bytes) override {
+    void* address = nullptr;
+    HIP_CALL(hipMalloc, &address, bytes);
+    return {static_cast<std::byte*>(address), HIP_FUNCTION(hipFree)};
+  }
+
+  MappedMemory allocate_mapped(std::size_t bytes) override {
+    // Only coherent memory shows the host's writes to a kernel that is already running.
+    void* host = nullptr;
+    HIP_CALL(hipHostMalloc, &host, bytes, hipHostMallocMapped | hipHostMallocCoherent);
+    MappedMemory memory{.host = {host, HIP_FUNCTION(hipHostFree)}};
+    HIP_CALL(hipHostGetDevicePointer, &memory.device, host, 0);
+    return memory;
+  }
+
+  void upload(void* device, const void* host, std::size_t bytes) override {
+    HIP_CALL(hipMemcpyAsync, device, host, bytes, hipMemcpyHostToDevice, stream_);
+  }
+
+  void download(void* host, const void* device, std::size_t bytes) override {
+    HIP_CALL(hipMemcpyAsync, host, device, bytes, hipMemcpyDeviceToHost, stream_);
+  }
+
+  void zero(void* device, std::size_t bytes) override {
+    HIP_CALL(hipMemsetAsync, device, 0, bytes, stream_);
+  }
+
+  /// AMD's caches have no persisting lines.
+  void release_persisting_cache() override {}
+
+  Module load_module(std::string image) override {
+    return std::make_shared<LoadedModule>(std::move(image));
+  }
+
+  Kernel find_kernel(const Module& module, const std::string& name) override {
+    hipFunction_t function = nullptr;
+    HIP_CALL(hipModuleGetFunction, &function, static_cast<LoadedModule*>(module.get())->handle,
+             name.c_str());
+    return Kernel([module, function, stream = stream_](const Shape& shape, const void* arguments,
+                                                       std::size_t size) {
+      launch(function, stream, shape, arguments, size);
+    });
+  }
+
+  void record(Event event) override {
+    HIP_CALL(hipEventRecord, event == Event::start ? start_ : stop_, stream_);
+  }
+
+  double seconds_between_events() override {
+    float milliseconds = 0;
+    HIP_CALL(hipEventSynchronize, stop_);
+    HIP_CALL(hipEventElapsedTime, &milliseconds, start_, stop_);
+    return static_cast<double>(milliseconds) / 1e3;
+  }
+
+  void begin_capture() override {
+    HIP_CALL(hipStreamBeginCapture, stream_, hipStreamCaptureModeThreadLocal);
+  }
+
+  std::function<void()> end_capture() override {
+    hipGraph_t graph = nullptr;
+    HIP_CALL(hipStreamEndCapture, stream_, &graph);
+    const std::shared_ptr<std::remove_pointer_t<hipGraph_t>> captured(
+        graph, HIP_FUNCTION(hipGraphDestroy));
+    hipGraphExec_t executable = nullptr;
+    HIP_CALL(hipGraphInstantiate, &executable, graph, nullptr, nullptr, 0);
+    const std::shared_ptr<std::remove_pointer_t<hipGraphExec_t>> owner(
+        executable, HIP_FUNCTION(hipGraphExecDestroy));
+    return [owner, stream = stream_] { HIP_CALL(hipGraphLaunch, owner.get(), stream); };
+  }
+
+private:
+  int id_;
+  hipStream_t stream_ = nullptr;
+  hipEvent_t start_ = nullptr;
+  hipEvent_t stop_ = nullptr;
+};
+
+} // namespace
+
+std::unique_ptr<GpuRuntime> make_runtime(int id) {
+  return std::make_unique<HipRuntime>(id);
+}
+
+} // namespace gbench::hip

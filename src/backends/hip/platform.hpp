@@ -1,0 +1,16 @@
+#pragma once
+
+// What the HIP back end knows about AMD's hardware. The tests' build for NVIDIA replaces it.
+
+#include "backends/hip/api.hpp"
+#include "gbench/device.hpp"
+
+namespace gbench::hip {
+
+/// Fills in the architecture, and whatever the common properties leave open.
+void complete_description(DeviceInfo& device, const hipDeviceProp_t& properties);
+
+/// The flags that make hiprtc compile for the architecture.
+Names target_flags(const std::string& architecture);
+
+} // namespace gbench::hip

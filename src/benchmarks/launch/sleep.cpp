@@ -1,0 +1,64 @@
+#include "benchmarks/launch/launch.hpp"
+#include "benchmarks/launch/waiting.hpp"
+#include "gbench/options.hpp"
+
+namespace gbench::launch {
+namespace {
+
+const Real duration{{.name = "duration-us",
+                     .role = Role::problem,
+                     .help = "How long the kernel busy-waits. nvbench's --axis 'Duration (us)=...' "
+                             "sets it too",
+                     .fallback = "[0:100:5]",
+                     .maximum = max_microseconds,
+                     .placeholder = "MICROSECONDS",
+                     .nvbench_axis = "Duration (us)"}};
+
+const ExtraColumn overhead{.name = "overhead",
+                           .unit = Unit::microseconds,
+                           .value = [](const Point& point, const Summary& time, const auto&) {
+                             return time.median - (point[duration] / 1e6);
+                           }};
+
+std::vector<PlannedCase> rows(const Point& point) {
+  return {{"sleep", point}};
+}
+
+std::vector<Case> prepare(const Plan& plan, Device& device) {
+  const bool gpu = device.info().kind == DeviceKind::gpu;
+  Case work = make_waiting_case(device, {.kernel = gpu ? "waiting" : "parallel_region",
+                                         .microseconds = plan.point[duration],
+                                         .expected_count = static_cast<std::uint64_t>(
+                                             plan.point.value_or(options::threads, 1))});
+  work.least_seconds = plan.point[duration] / 1e6;
+  return {work};
+}
+
+Benchmark declare(const std::string& backend, DeviceKind kind, const std::string& summary) {
+  return {.path = "sleep " + backend,
+          .summary = summary,
+          .example = "--duration-us '[25,50,75]'",
+          .device = kind,
+          .parameters = {&duration},
+          .takes_nvbench_axes = true,
+          .columns = {overhead},
+          .table_columns = {"time", "overhead", "noise", "samples", "cpu-time", "batch-time"},
+          .smoke_tests = {"--duration-us [0,30.5]"},
+          .rows = rows,
+          .check = [](Point point, const DeviceInfo&) { return Plan{point, 0, rows(point)}; },
+          .programs = [kind](const Plan&) { return std::vector{waiting_program(kind)}; },
+          .prepare = prepare};
+}
+
+} // namespace
+
+Benchmark gpu_sleep() {
+  return declare("cuda-hip", DeviceKind::gpu,
+                 "One thread busy-waits on the GPU's constant-rate clock");
+}
+
+Benchmark cpu_sleep() {
+  return declare("openmp", DeviceKind::cpu, "A parallel region busy-waits on the steady clock");
+}
+
+} // namespace gbench::launch

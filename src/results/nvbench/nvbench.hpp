@@ -1,0 +1,53 @@
+#pragma once
+
+// nvbench's three output formats, for the scripts that read them.
+
+#include "results/outputs.hpp"
+
+namespace gbench::nvbench {
+
+/// An option that becomes one of nvbench's axes.
+struct Axis {
+  std::string column;
+  std::string title;
+  /// int64, float64 or string
+  std::string type;
+};
+
+/// What nvbench calls a benchmark: the rows of one name, each a state.
+struct Section {
+  std::string name;
+  std::vector<Axis> axes{};
+  std::vector<Row> states{};
+};
+
+struct Document {
+  Names command_line;
+  /// nvbench's device ids are positions in this list, where two back ends would share one.
+  std::vector<DeviceInfo> devices;
+  std::vector<Section> sections{};
+
+  [[nodiscard]] int id_of(const DeviceInfo& device) const;
+  [[nodiscard]] const DeviceInfo* device_of(const Row& state) const;
+};
+
+/// An axis's value as nvbench writes it.
+std::string axis_text(const Axis& axis, const Row& state);
+
+/// A single sample has no deviation. Readers of these formats need a number, and get 0.
+double noise_of(const Row& state, const std::string& column);
+
+/// Bytes a second, over the mean time as nvbench has it.
+inline double mean_rate(const Row& state) {
+  return state.number("bytes") / state.number("avg-time");
+}
+
+std::string csv_text(const Document& document);
+std::string json_text(const Document& document);
+std::string markdown_text(const Document& document);
+
+/// These formats group their rows, so the writer keeps them all, and rewrites a file as they come.
+std::unique_ptr<Writer> make_writer(Sink& sink, const Schema& schema, const RunFacts& facts,
+                                    std::string (*render)(const Document&));
+
+} // namespace gbench::nvbench

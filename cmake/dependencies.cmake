@@ -5,6 +5,7 @@ function(gbench_require name repository commit)
   FetchContent_Declare(${name} GIT_REPOSITORY https://github.com/${repository}.git GIT_TAG ${commit}
                        SYSTEM FIND_PACKAGE_ARGS ${ARGN})
   FetchContent_MakeAvailable(${name})
+  set(${name}_VERSION "${${name}_VERSION}" PARENT_SCOPE)
 endfunction()
 
 gbench_require(CLI11 CLIUtils/CLI11 6c7b07a878ad834957b98d0f9ce1dbe0cb204fc9 2.1) # 2.4.2
@@ -62,4 +63,7 @@ if(GBENCH_HIP)
   set(rocm_roots ${ROCM_PATH} $ENV{ROCM_PATH} /opt/rocm)
   find_path(HIP_INCLUDE_DIR hip/hiprtc.h HINTS ${rocm_roots} PATH_SUFFIXES include)
   find_library(HIP_LIBRARY amdhip64 HINTS ${rocm_roots} PATH_SUFFIXES lib lib64)
+  if(HIP_INCLUDE_DIR AND HIP_LIBRARY)
+    set(GBENCH_HIP_FOUND ON)
+  endif()
 endif()

@@ -66,7 +66,7 @@ if(CUDAToolkit_FOUND)
   target_link_options(gbench_backends INTERFACE "LINKER:-rpath,${CUDAToolkit_LIBRARY_DIR}")
 endif()
 
-if(GBENCH_HIP AND HIP_INCLUDE_DIR AND HIP_LIBRARY)
+if(GBENCH_HIP_FOUND)
   cmake_path(GET HIP_INCLUDE_DIR PARENT_PATH rocm_root)
   cmake_path(GET HIP_LIBRARY PARENT_PATH rocm_library_dir)
   target_sources(gbench_backends PRIVATE backends/hip/api.cpp backends/hip/hip_backend.cpp

@@ -33,15 +33,22 @@ DEVICE T shuffle_down(const T& value, int distance) {
   return bit_cast<T>(words);
 }
 
+/// The sum over `lanes` neighbouring lanes, valid in the first of them.
+template <int lanes, class T>
+DEVICE T lane_sum(T value) {
+  for (int distance = lanes / 2; distance > 0; distance /= 2) {
+    value += shuffle_down(value, distance);
+  }
+  return value;
+}
+
 /// The sum over a block of `threads`, valid in thread 0. Every thread must call it.
 template <int threads, class T>
 DEVICE T block_sum(T value, int thread) {
   // A block that ends in a partial warp cannot shuffle, and adds through shared memory alone.
   constexpr int group = threads % warp_size == 0 ? warp_size : 1;
   __shared__ T partial[threads / group];
-  for (int distance = group / 2; distance > 0; distance /= 2) {
-    value += shuffle_down(value, distance);
-  }
+  value = lane_sum<group>(value);
   if (thread % group == 0) {
     partial[thread / group] = value;
   }
@@ -51,9 +58,7 @@ DEVICE T block_sum(T value, int thread) {
     for (int index = thread; index < threads / group; index += group) {
       value += partial[index];
     }
-    for (int distance = group / 2; distance > 0; distance /= 2) {
-      value += shuffle_down(value, distance);
-    }
+    value = lane_sum<group>(value);
   }
   return value;
 }

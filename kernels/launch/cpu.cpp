@@ -21,7 +21,7 @@ DEVICE u64 counted_so_far(const WaitArguments& arguments) {
 
 /// Counts each thread.
 template <bool counted>
-DEVICE void run_parallel_region(const WaitArguments& arguments) {
+static void run_parallel_region(const WaitArguments& arguments) {
 #pragma omp parallel
   {
     body(arguments);
@@ -33,7 +33,7 @@ DEVICE void run_parallel_region(const WaitArguments& arguments) {
 
 /// Counts each thread's arrival, unless some thread had yet to reach the barrier before.
 template <bool counted>
-DEVICE void run_barriers(const WaitArguments& arguments) {
+static void run_barriers(const WaitArguments& arguments) {
 #pragma omp parallel
   for (u64 barrier = 0; barrier < arguments.repeats; ++barrier) {
     body(arguments);
@@ -46,7 +46,7 @@ DEVICE void run_barriers(const WaitArguments& arguments) {
 
 /// A chain in which each task depends on the one before. Counts the tasks that ran in their turn.
 template <bool counted>
-DEVICE void run_task_graph(const WaitArguments& arguments) {
+static void run_task_graph(const WaitArguments& arguments) {
   [[maybe_unused]] char chain = 0;
 #pragma omp parallel
 #pragma omp single

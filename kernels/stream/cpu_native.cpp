@@ -152,7 +152,7 @@ DEVICE Sum reduce(const Arrays arrays, Share share) {
 }
 
 template <Operation op>
-DEVICE void run(const StreamArguments& arguments) {
+static void run(const StreamArguments& arguments) {
   if constexpr (reduces<op>) {
     Sum total = 0;
 #pragma omp parallel

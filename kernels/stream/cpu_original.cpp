@@ -4,7 +4,7 @@
 #include "stream/operations.hpp"
 
 template <Operation op>
-DEVICE void run(const StreamArguments& arguments) {
+static void run(const StreamArguments& arguments) {
   T* __restrict a = static_cast<T*>(arguments.a);
   const T* __restrict b = static_cast<const T*>(arguments.b);
   const T* __restrict c = static_cast<const T*>(arguments.c);

@@ -57,7 +57,7 @@ const DeviceInfo& Machine::device(const std::string& backend_name, int id) {
   }
   Names present;
   for (DeviceInfo device : devices(backend_name)) {
- if (device.id == id) {
+    if (device.id == id) {
       device.free_memory_bytes = backend(backend_name).free_memory(id);
       return devices_[{backend_name, id}] = device;
     }

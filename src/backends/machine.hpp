@@ -21,9 +21,9 @@ public:
   Backend& backend(const std::string& name);
 
   /// At least one, or throws NoDevice, naming the back end and the reason.
- const std::vector<DeviceInfo>& devices(const std::string& backend_name);
+  const std::vector<DeviceInfo>& devices(const std::string& backend_name);
 
- /// With its free memory as it was at the first call. Throws NoDevice, listing the ids.
+  /// With its free memory as it was at the first call. Throws NoDevice, listing the ids.
   const DeviceInfo& device(const std::string& backend_name, int id);
 
   /// The first GPU back end that has a device. Throws NoDevice with each one's reason.

@@ -220,7 +220,8 @@ private:
     }
     // The cases of one point often share their fate, and once is enough to say so.
     const std::string message = fmt::format("{}: {}: {}", place, state, reason);
-    if (std::exchange(last_message_, message) != message) {
+    const std::string& news = state == status::skipped ? reason : message;
+    if (std::exchange(last_news_, news) != news) {
       (state == status::skipped ? console::note : console::error)(message);
     }
   }
@@ -231,7 +232,7 @@ private:
   std::uint64_t points_ = 0;
   Equipment equipment_;
   std::set<std::size_t> printed_;
-  std::string last_message_;
+  std::string last_news_;
   int exit_code_ = exit_code::success;
 };
 

@@ -1,0 +1,83 @@
+add_executable(gbench_tests
+  commands/command_line_test.cpp commands/compiling_test.cpp commands/launch_test.cpp
+  commands/outputs_test.cpp commands/stream_test.cpp
+  gpu/device_test.cpp gpu/toolchains_test.cpp
+  support/run.cpp
+  unit/backends_test.cpp unit/engine_test.cpp unit/results_test.cpp unit/sweep_test.cpp)
+target_include_directories(gbench_tests PRIVATE .)
+target_compile_definitions(gbench_tests PRIVATE "GBENCH_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
+target_link_libraries(gbench_tests PRIVATE gbench_cli nlohmann_json::nlohmann_json)
+# The tests' time goes into the commands that they start, so they are built for a quick build.
+target_compile_options(gbench_tests PRIVATE -O0)
+add_dependencies(gbench_tests gbench)
+if(Catch2_VERSION MATCHES "^2")
+  target_sources(gbench_tests PRIVATE support/catch_main.cpp)
+  target_link_libraries(gbench_tests PRIVATE Catch2::Catch2)
+else()
+  target_link_libraries(gbench_tests PRIVATE Catch2::Catch2WithMain)
+endif()
+
+set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost CONFIG QUIET COMPONENTS context)
+if(Boost_FOUND)
+  target_sources(gbench_tests PRIVATE
+                 emulator/emulator.cpp emulator/emulator_test.cpp emulator/scheduler.cpp)
+  target_link_libraries(gbench_tests PRIVATE Boost::context)
+endif()
+
+if(CUDAToolkit_FOUND AND GBENCH_HIP_FOUND)
+  set(hip "${PROJECT_SOURCE_DIR}/src/backends/hip")
+  add_executable(gbench_hip_on_nvidia hip_on_nvidia/main.cpp hip_on_nvidia/platform.cpp
+                 ${hip}/api.cpp ${hip}/hip_backend.cpp ${hip}/hip_runtime.cpp ${hip}/hiprtc.cpp)
+  target_compile_definitions(gbench_hip_on_nvidia PRIVATE __HIP_PLATFORM_NVIDIA__ GBENCH_ROCM_ROOT="")
+  target_compile_options(gbench_hip_on_nvidia PRIVATE
+                         -include "${CMAKE_CURRENT_SOURCE_DIR}/hip_on_nvidia/cuda13.hpp")
+  target_include_directories(gbench_hip_on_nvidia SYSTEM PRIVATE "${HIP_INCLUDE_DIR}")
+  target_link_libraries(gbench_hip_on_nvidia PRIVATE
+                        gbench_cli CUDA::cudart_static CUDA::cuda_driver CUDA::nvrtc)
+  # The driver's stub must not end up on the run path.
+  set_target_properties(gbench_hip_on_nvidia PROPERTIES SKIP_BUILD_RPATH ON)
+endif()
+
+# gbench_test(NAME TAGS [IF conditions...] [ON backend] [ENVIRONMENT settings...])
+# Runs the Catch2 tests with those tags. It is reported as skipped if a condition is false, or if
+# there is no device of the back end.
+function(gbench_test name tags)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "ON" "IF;ENVIRONMENT")
+  set(command $<TARGET_FILE:gbench_tests> "${tags}")
+  if(arg_ON)
+    list(PREPEND command "${CMAKE_CURRENT_SOURCE_DIR}/gpu/needs" $<TARGET_FILE:gbench> "${arg_ON}")
+  endif()
+  foreach(condition IN LISTS arg_IF)
+    if(NOT ${condition})
+      set(command sh -c "echo 'skipped: ${condition} is false' && exit 77")
+    endif()
+  endforeach()
+  add_test(NAME ${name} COMMAND ${command})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1200
+                       ENVIRONMENT "${arg_ENVIRONMENT}")
+  if(arg_ON)
+    set_tests_properties(${name} PROPERTIES LABELS gpu RESOURCE_LOCK gpu)
+  endif()
+endfunction()
+
+foreach(name IN ITEMS backends command-line compiling engine launch outputs results stream sweep)
+  gbench_test(${name} "[${name}]")
+endforeach()
+
+find_program(HIPCC hipcc HINTS "${HIP_INCLUDE_DIR}/../bin")
+find_path(ROCPRIM_INCLUDE_DIR rocprim/rocprim.hpp HINTS "${HIP_INCLUDE_DIR}")
+gbench_test(emulator "[emulator]" IF Boost_FOUND)
+gbench_test(cuda-toolkit "[cuda-toolkit]" IF CUDAToolkit_FOUND)
+gbench_test(hip-toolkit "[hip-toolkit]" IF GBENCH_HIP_FOUND HIPCC ROCPRIM_INCLUDE_DIR)
+
+gbench_test(gpu "[gpu]~[cuda]" ON "cuda|hip")
+gbench_test(gpu-cuda "[cuda]" ON cuda)
+gbench_test(gpu-hip-on-nvidia "[gpu]~[cuda]~[vendor]" IF CUDAToolkit_FOUND GBENCH_HIP_FOUND ON cuda
+            ENVIRONMENT "GBENCH_BINARY=${CMAKE_CURRENT_BINARY_DIR}/gbench_hip_on_nvidia")
+find_program(COMPUTE_SANITIZER compute-sanitizer)
+foreach(tool IN ITEMS memcheck racecheck)
+  gbench_test(gpu-${tool} "[sanitizer]" IF COMPUTE_SANITIZER ON cuda
+              ENVIRONMENT "GBENCH_BINARY=${CMAKE_CURRENT_SOURCE_DIR}/gpu/sanitized" TOOL=${tool}
+                          "SANITIZED=${PROJECT_BINARY_DIR}/gbench")
+endforeach()

@@ -1,0 +1,207 @@
+#include "emulator/emulator.hpp"
+
+#include "backends/gpu/gpu_backend.hpp"
+#include "base/shared_library.hpp"
+#include "base/text.hpp"
+#include "gbench/errors.hpp"
+#include "gbench/options.hpp"
+
+#include <cstring>
+#include <link.h>
+#include <optional>
+
+namespace gbench::test {
+namespace {
+
+const fs::path folder = fs::path(GBENCH_SOURCE_DIR) / "tests/emulator";
+
+/// Gives each entry point a twin with one signature for all, which needs the entries' names.
+Outcome compile(const Compiler& host, const std::string& source, const fs::path& output) {
+  const fs::path text = output.parent_path() / "text.cpp";
+  write_file(text, source);
+  Names preprocess{"g++", "-E", "-P", text};
+  preprocess.insert(preprocess.end(), host.flags.begin(), host.flags.end());
+  const std::string expanded = run_process(preprocess).output;
+  std::string twins;
+  for (std::size_t at = 0; (at = expanded.find("annotate(\"entry\")", at)) != std::string::npos;) {
+    at = expanded.find("void ", at) + 5;
+    twins += fmt::format(
+        R"(extern "C" void emulated_{0}(const void* bytes) {{ call_with_bytes({0}, bytes); }})",
+        expanded.substr(at, expanded.find('(', at) - at));
+  }
+  return host.run(source + twins, output);
+}
+
+/// The thread-local segment that holds `address`.
+std::span<std::byte> segment_around(void* address) {
+  std::span<std::byte> segment(static_cast<std::byte*>(address), 0);
+  const auto visit = [](dl_phdr_info* module, std::size_t /*size*/, void* context) {
+    auto& found = *static_cast<std::span<std::byte>*>(context);
+    auto* start = static_cast<std::byte*>(module->dlpi_tls_data);
+    for (const auto& header : std::span(module->dlpi_phdr, module->dlpi_phnum)) {
+      if (header.p_type == PT_TLS && start <= found.data() &&
+          found.data() < start + header.p_memsz) {
+        found = {start, header.p_memsz};
+      }
+    }
+    return 0;
+  };
+  dl_iterate_phdr(visit, &segment);
+  return segment;
+}
+
+/// The GPU whose runtime was activated last.
+int active_id = -1;
+
+class EmulatedRuntime : public GpuRuntime {
+public:
+  EmulatedRuntime(int id, Schedule schedule) : id_(id), schedule_(schedule) {}
+
+  void activate() override { active_id = id_; }
+  void* stream() override { return this; }
+  void synchronize() override {}
+  std::uint64_t free_memory() override { return std::uint64_t{1} << 30U; }
+
+  Buffer allocate(std::size_t bytes) override {
+    constexpr std::align_val_t alignment{256};
+    auto* memory = static_cast<std::byte*>(operator new(bytes, alignment));
+    std::memset(memory, 0xA5, bytes); // a GPU's new memory is not zero either
+    return {memory, [](std::byte* held) { operator delete(held, alignment); }};
+  }
+
+  MappedMemory allocate_mapped(std::size_t bytes) override {
+    const Buffer memory = allocate(bytes);
+    return {memory, memory.get()};
+  }
+
+  void upload(void* device, const void* host, std::size_t bytes) override {
+    std::memcpy(device, host, bytes);
+  }
+  void download(void* host, const void* device, std::size_t bytes) override {
+    std::memcpy(host, device, bytes);
+  }
+  void zero(void* device, std::size_t bytes) override { std::memset(device, 0, bytes); }
+  void release_persisting_cache() override {}
+
+  Module load_module(std::string image) override {
+    const TemporaryFolder place;
+    write_file(place.path() / "module.so", image);
+    return std::make_shared<SharedLibrary>(place.path() / "module.so");
+  }
+
+  Kernel find_kernel(const Module& module, const std::string& name) override {
+    const auto& library = *static_cast<const SharedLibrary*>(module.get());
+    const auto entry = library.symbol<void (*)(const void*)>(("emulated_" + name).c_str());
+    auto* current = library.symbol<EmulatedThread*>("emulated_thread");
+    const auto shared = segment_around(library.symbol<void* (*)()>("emulated_shared_address")());
+    return Kernel([=, this](const Shape& shape, const void* arguments, std::size_t size) {
+      if (active_id != id_ || shape.grid[1] > 65535 || shape.grid[2] > 65535) {
+        throw PointFailure("the launch is for another GPU, or beyond a grid's limits");
+      }
+      const auto run = [=, this, bytes = std::string(static_cast<const char*>(arguments), size)] {
+        run_grid(shape, schedule_, *current, shared, [&] { entry(bytes.data()); });
+      };
+      if (captured_) {
+        captured_->emplace_back(run);
+      } else {
+        run();
+      }
+    });
+  }
+
+  // The times are the emulator's and say nothing of a GPU. They only show that a kernel waited.
+  void record(Event event) override { (event == Event::start ? start_ : stop_) = host_seconds(); }
+  double seconds_between_events() override { return stop_ - start_; }
+
+  void begin_capture() override { captured_.emplace(); }
+
+  std::function<void()> end_capture() override {
+    return [launches = std::exchange(captured_, std::nullopt).value_or(Launches{})] {
+      for (const std::function<void()>& launch : launches) {
+        launch();
+      }
+    };
+  }
+
+private:
+  using Launches = std::vector<std::function<void()>>;
+
+  int id_;
+  Schedule schedule_;
+  std::optional<Launches> captured_;
+  double start_ = 0;
+  double stop_ = 0;
+};
+
+class EmulatedBackend : public GpuBackend {
+public:
+  EmulatedBackend(std::string name, Schedule schedule)
+      : name_(std::move(name)), schedule_(schedule) {}
+
+  DeviceInfo stand_in(const std::string& architecture) override {
+    throw InvalidPoint("the emulator cannot stand in for {}", architecture);
+  }
+
+  void choose_options(Point& point, const DeviceInfo& /*device*/, Code /*code*/) override {
+    point.choose(options::compiler, "g++");
+  }
+
+  Compiler compiler(const Program& program, const Point& point) override {
+    const Names flags{"-std=c++17",
+                      "-O1",
+                      "-fPIC",
+                      "-shared",
+                      "-w",
+                      "-fno-strict-aliasing",
+                      "-fno-gnu-unique",
+                      "-I" + folder.string(),
+                      "-include",
+                      "builtins.hpp",
+                      fmt::format("-D__AMDGCN_WAVEFRONT_SIZE={}", schedule_.warp_size)};
+    const Compiler host = external_compiler(locate_compiler("g++"),
+                                            compile_flags(flags, program, point), ".cpp", ".so");
+    Compiler emulating = host;
+    emulating.run = [host](const std::string& source, const fs::path& output) {
+      return compile(host, source, output);
+    };
+    return emulating;
+  }
+
+protected:
+  std::vector<DeviceInfo> find_devices() override {
+    const auto describe = [&](int id) {
+      return DeviceInfo{.backend = name_,
+                        .id = id,
+                        .name = fmt::format("Emulated {}", id),
+                        .architecture = "emulated",
+                        .last_level_cache_bytes = 4096,
+                        .units = 1,
+                        .warp_size = static_cast<int>(schedule_.warp_size),
+                        .max_unit_threads = 512};
+    };
+    return {describe(0), describe(1)};
+  }
+
+  std::unique_ptr<GpuRuntime> make_runtime(int id) override {
+    return std::make_unique<EmulatedRuntime>(id, schedule_);
+  }
+
+private:
+  std::string name_;
+  Schedule schedule_;
+};
+
+} // namespace
+
+std::unique_ptr<Backend> make_emulated_backend(const std::string& name, Schedule schedule) {
+  return std::make_unique<EmulatedBackend>(name, schedule);
+}
+
+EmulatedSandbox::EmulatedSandbox(Schedule schedule) {
+  change_machine = [schedule](Machine& machine) {
+    machine.replace("cuda", []() -> std::unique_ptr<Backend> { throw NoDevice("not emulated"); });
+    machine.replace("hip", [schedule] { return make_emulated_backend("hip", schedule); });
+  };
+}
+
+} // namespace gbench::test

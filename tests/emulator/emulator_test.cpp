@@ -1,0 +1,131 @@
+#include "emulator/emulator.hpp"
+#include "gbench/errors.hpp"
+#include "support/catch.hpp"
+
+namespace gbench::test {
+namespace {
+
+const std::vector<Schedule> schedules{{32, false}, {32, true}, {64, false}, {64, true}};
+const std::string stream = "stream cuda-hip native" + ungated;
+
+/// The status of a dot product with an edited kernel, under each schedule.
+std::string statuses_with(const std::string& file, const std::string& from, const std::string& to) {
+  Names statuses;
+  for (const Schedule& schedule : schedules) {
+    EmulatedSandbox sandbox(schedule);
+    const std::string edited = sandbox.plant(file, from, to);
+    statuses.push_back(
+        cells(sandbox.run(stream + "--kernels dot --array-size 5003" + edited).rows(), "status"));
+  }
+  return join(statuses, " ");
+}
+
+TEST_CASE("every GPU kernel verifies at both warp widths, in both thread orders", "[emulator]") {
+  for (const Schedule& schedule : schedules) {
+    INFO("warp " << schedule.warp_size << (schedule.reversed ? ", reversed" : ""));
+    EmulatedSandbox sandbox(schedule);
+    for (const Benchmark& benchmark : catalogue().benchmarks) {
+      if (benchmark.device == DeviceKind::gpu && benchmark.code == Code::kernels) {
+        for (const std::string& options : benchmark.smoke_tests) {
+          run_ok(sandbox, benchmark.path + ungated + options);
+        }
+      }
+    }
+  }
+}
+
+TEST_CASE("the emulator catches a missing barrier", "[emulator]") {
+  // Reversed, the warp that adds up happens to run last.
+  CHECK(statuses_with("common/gpu.hpp", "__syncthreads();", "") == "wrong ok wrong ok");
+}
+
+TEST_CASE("the emulator catches a hard-coded warp width", "[emulator]") {
+  CHECK(statuses_with("common/gpu.hpp", "== 0 ? warp_size : 1", "== 0 ? 64 : 1") ==
+        "wrong wrong ok ok");
+  CHECK(statuses_with("common/gpu.hpp", "distance = lanes / 2", "distance = 16") ==
+        "ok ok wrong wrong");
+}
+
+TEST_CASE("shuffles and ballots see the whole warp", "[emulator]") {
+  const std::string probe = R"(
+    const u64 everyone = warp_size == 64 ? ~0ULL : ~0U;
+    const int lane = thread % warp_size;
+    const bool right = __ballot(lane % 2) == (0xAAAAAAAAAAAAAAAAULL & everyone) &&
+                       __shfl_up(thread, 1) == (lane == 0 ? thread : thread - 1) &&
+                       __shfl(thread, 3) == thread - lane + 3;
+    value += right ? 0 : 1;
+    __shared__ T partial)";
+  CHECK(statuses_with("common/gpu.hpp", "__shared__ T partial", probe) == "ok ok ok ok");
+}
+
+TEST_CASE("planted GPU kernels are wrong", "[emulator]") {
+  const auto planted = [](const std::string& from, const std::string& to) {
+    EmulatedSandbox sandbox;
+    return sandbox.run(stream + "--array-size 5003" +
+                       sandbox.plant("stream/gpu_native.cu", from, to));
+  };
+  check_wrong(planted("(array) + i)", "(array))"), "the first at a[2]");
+  check_wrong(planted("output[i] = result;", ""), "395 wrong elements, the first at a[4608]");
+  check_wrong(planted("map<op>(arguments);", ""), "5003 wrong elements");
+  check_wrong(planted("i < size % tile_size", "i < tile_size"), "a[5003] (outside the array)");
+}
+
+TEST_CASE("a grid that is too long for its axis is folded", "[emulator]") {
+  EmulatedSandbox sandbox;
+  run_ok(sandbox,
+         "stream cuda-hip native --profile --kernels [triad,dot] --array-size 140001 --axis [y,z] "
+         "--block-size 1 --vector-size 1 --unroll-factor 1");
+}
+
+TEST_CASE("a point that the GPU cannot run is invalid", "[emulator]") {
+  for (const char* options :
+       {"--block-size 2048", "--axis z --block-size 128", "--pdl", "--load-cache-modifier cg",
+        "--array-size 2^31 --dtype i8 --index-type int", "--kernels read --streaming-stores",
+        "--backend cuda --compiler hipcc"}) {
+    INFO(options);
+    CHECK(EmulatedSandbox().run(stream + options).code == exit_code::usage);
+  }
+}
+
+TEST_CASE("each row comes from its own device", "[emulator]") {
+  EmulatedSandbox sandbox;
+  const std::string copy = stream + "--kernels copy --array-size [10,20] ";
+  const CsvRows rows = run_ok(sandbox, copy + "--device all");
+  CHECK(cells(rows, "device-name") == "Emulated 0 Emulated 1 Emulated 0 Emulated 1");
+  CHECK(cells(run_ok(sandbox, copy + "--devices 1,0"), "device") == "1 0 1 0");
+  const Result absent = sandbox.run(copy + "--device 99");
+  CHECK(absent.code == exit_code::failure);
+  CHECK_CONTAINS(absent.err, "the ids are 0 (Emulated 0), 1 (Emulated 1)");
+}
+
+TEST_CASE("a machine with two vendors' GPUs lists both", "[emulator]") {
+  EmulatedSandbox sandbox;
+  sandbox.change_machine = [emulate = sandbox.change_machine](Machine& machine) {
+    emulate(machine);
+    machine.replace("cuda", [] { return make_emulated_backend("cuda", {}); });
+  };
+  CHECK(cells(sandbox.run("devices --format csv").rows(), "backend") == "openmp cuda cuda hip hip");
+  CHECK(cells(run_ok(sandbox, "sleep --duration-us 0 --backend [hip,cuda]" + ungated), "backend") ==
+        "hip cuda");
+}
+
+TEST_CASE("a wall clock of unknown rate is calibrated against the host", "[emulator]") {
+  EmulatedSandbox sandbox;
+  const CsvRows rows =
+      run_ok(sandbox,
+             "sleep cuda-hip --duration-us 20000 --ntimes 9 --no-batch --disable-blocking-kernel");
+  CHECK(number(rows.at(0), "best-time") == Approx(0.02).epsilon(0.1));
+}
+
+TEST_CASE("launch latency has a row for each way to launch and each timer", "[emulator]") {
+  EmulatedSandbox sandbox;
+  const CsvRows rows = run_ok(sandbox, "launch-latency -i 2");
+  CHECK(cells(rows, "name") ==
+        "kernel kernel kernel kernel-batch kernel-batch kernel-batch graph graph graph");
+  CHECK(cells(rows, "metric") == "enqueue sync event enqueue sync event enqueue sync event");
+  CHECK(cells(run_ok(sandbox, "launch-latency -i 2 -g --wall"), "metric") == "enqueue sync");
+  CHECK(cells(run_ok(sandbox, "launch-latency -i 2 -k --event"), "metric") == "event event");
+}
+
+} // namespace
+} // namespace gbench::test

@@ -1,0 +1,111 @@
+// These run on the GPU that gbench finds. Those tagged [cuda] need NVIDIA's back end as well.
+
+#include "gbench/errors.hpp"
+#include "support/catch.hpp"
+#include "support/run.hpp"
+
+namespace gbench::test {
+namespace {
+
+const std::string native = "stream cuda-hip native ";
+const std::string source = "stream/gpu_native.cu";
+
+void run_smoke_tests(Code code, const std::string& options) {
+  for (const Benchmark& benchmark : catalogue().benchmarks) {
+    if (benchmark.device == DeviceKind::gpu && benchmark.code == code) {
+      for (const std::string& smoke_test : benchmark.smoke_tests) {
+        run_ok(fmt::format("{} {} {}", benchmark.path, smoke_test, options));
+      }
+    }
+  }
+}
+
+TEST_CASE("every GPU kernel verifies", "[gpu]") {
+  run_smoke_tests(Code::kernels, "--ntimes 3");
+}
+
+TEST_CASE("every vendor library verifies", "[gpu][vendor]") {
+  run_smoke_tests(Code::vendor_library, "--ntimes 3");
+}
+
+// A sanitizer runs one launch at a time, which the gate cannot wait out.
+TEST_CASE("every GPU kernel verifies without the gate", "[gpu][sanitizer]") {
+  run_smoke_tests(Code::kernels, quickly + "--disable-blocking-kernel");
+}
+
+TEST_CASE("planted kernels are wrong on the GPU", "[gpu]") {
+  const auto planted = [](const std::string& from, const std::string& to) {
+    Sandbox sandbox;
+    return sandbox.run(native + quickly + "--array-size 5003" + sandbox.plant(source, from, to));
+  };
+  check_wrong(planted("(array) + i)", "(array))"), "the first at a[2]");
+  check_wrong(planted("output[i] = result;", ""), "395 wrong elements, the first at a[4608]");
+  check_wrong(planted("map<op>(arguments);", ""), "5003 wrong elements");
+  check_wrong(planted("i < size % tile_size", "i < tile_size"), "a[5003] (outside the array)");
+}
+
+TEST_CASE("large sizes and long grids verify", "[gpu]") {
+  run_ok(native + quickly + "--array-size 2^26 --axis [y,z] --block-size 64 --kernels [triad,dot]");
+  run_ok(native + quickly + "--array-size 2^28 --dtype float32 --kernels dot");
+  const Result huge =
+      run(native + quickly +
+          "-s --kernels [copy,read] --array-size [n=2^30,4294967301] --dtype [n=f64,i8]");
+  CHECK(huge.code == 0); // skipped on a card that is too small
+  CHECK(huge.rows().size() == 4);
+  check_refused(native + "--array-size 2^40", "choose a smaller size");
+  check_refused(native + "--block-size 2048", "this GPU allows 1024");
+}
+
+TEST_CASE("a float32 dot without 1% of its input is wrong", "[gpu]") {
+  Sandbox sandbox;
+  check_wrong(sandbox.run(native + quickly + "--array-size 2^28 --dtype float32 --kernels dot" +
+                          sandbox.plant(source, "sum += terms;",
+                                        "sum += block_index() % 100 == 0 ? 0 : terms;")),
+              "the sum is wrong");
+}
+
+TEST_CASE("sleep never returns early, and a kernel that does is wrong", "[gpu]") {
+  const CsvRow row = run_ok("sleep cuda-hip --duration-us 100").at(0);
+  CHECK(number(row, "best-time") >= 100e-6);
+  CHECK(number(row, "batch-time") >= 100e-6);
+  Sandbox sandbox;
+  check_wrong(sandbox.run("sleep cuda-hip --duration-us 1000" +
+                          sandbox.plant("launch/busy_wait.hpp", "< ticks", "< ticks / 2")),
+              "returned early");
+}
+
+TEST_CASE("a kernel that faults ends the sweep, and earlier rows are kept", "[gpu][cuda]") {
+  Sandbox sandbox;
+  const Result result =
+      sandbox.run(native + quickly + "-q --kernels copy --array-size [1,2,3]" +
+                  sandbox.plant(source, "output[i] = result;",
+                                "output[arguments.size == 2 ? 1ULL << 40U : i] = result;"));
+  CHECK(result.code == exit_code::failure);
+  CHECK(cells(result.rows(), "status") == "ok failed");
+  CHECK_CONTAINS(result.err, "has faulted");
+}
+
+TEST_CASE("lazy loading and blocking launches do not hang behind the gate", "[gpu][cuda][vendor]") {
+  Sandbox sandbox;
+  sandbox.environment["CUDA_MODULE_LOADING"] = "LAZY";
+  run_ok(sandbox, "stream cuda-hip all --array-size 1000 --dry-runs 0");
+  sandbox.environment["CUDA_LAUNCH_BLOCKING"] = "1";
+  const Result blocked = sandbox.run(native + "--array-size 1000 --kernels copy");
+  CHECK(blocked.code == exit_code::failure);
+  CHECK_CONTAINS(blocked.err, "--disable-blocking-kernel");
+  run_ok(sandbox, native + "--array-size 1000 --profile");
+}
+
+TEST_CASE("NVIDIA's own options verify", "[gpu][cuda]") {
+  const std::string small =
+      native + "--ntimes 3 --array-size 100003 --kernels [triad,nstream,dot] ";
+  run_ok(small + "--load-cache-modifier [n=ca,cg,cs,lu,cv] --store-cache-modifier [n=wb,cg,cs,wt,] "
+                 "--vector-size [n=1,2,4,8,16] --dtype i8 --no-launch-bounds");
+  run_ok(small + "--compiler nvcc");
+  const Result newer = run(small + "-s --pdl --load-cache-modifier evict_last");
+  CHECK(newer.code == 0); // skipped before Hopper
+  CHECK(run(small + "-s --gpu-architecture sm_80").code == 0);
+}
+
+} // namespace
+} // namespace gbench::test

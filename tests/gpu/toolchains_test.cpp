@@ -1,0 +1,76 @@
+// These need a vendor's toolkit, but no GPU.
+
+#include "gbench/errors.hpp"
+#include "support/catch.hpp"
+#include "support/run.hpp"
+
+namespace gbench::test {
+namespace {
+
+void check_compiles(const std::string& command) {
+  const Result result = run(command + " --compile-only");
+  INFO(command << '\n' << result.err);
+  CHECK(result.code == 0);
+  CHECK_CONTAINS(result.err, "programs are ready");
+}
+
+void compile_catalogue(Code code, const std::string& options) {
+  for (const Benchmark& benchmark : catalogue().benchmarks) {
+    if (benchmark.device == DeviceKind::gpu && benchmark.code == code) {
+      for (const std::string& smoke_test : benchmark.smoke_tests) {
+        check_compiles(fmt::format("{} {} {}", benchmark.path, smoke_test, options));
+      }
+    }
+  }
+}
+
+const std::string native = "stream cuda-hip native ";
+
+TEST_CASE("NVRTC compiles every GPU kernel", "[cuda-toolkit]") {
+  compile_catalogue(Code::kernels, "--gpu-architecture [sm_80,sm_90]");
+  check_compiles(
+      native +
+      "--gpu-architecture sm_90 --pdl --load-cache-modifier [n=ca,cg,cs,lu,cv,evict_last] "
+      "--store-cache-modifier [n=wb,cg,cs,wt,,] --vector-size [n=1,2,4,8,16,3] --dtype i8");
+}
+
+TEST_CASE("nvcc compiles the kernels and CUB", "[cuda-toolkit]") {
+  check_compiles(native + "--gpu-architecture sm_90 --compiler nvcc");
+  compile_catalogue(Code::vendor_library, "--gpu-architecture sm_90");
+}
+
+TEST_CASE("what an NVIDIA target lacks is refused", "[cuda-toolkit]") {
+  check_refused(native + "--compile-only --gpu-architecture sm_11", "compiles for sm_");
+  check_refused(native + "--compile-only --gpu-architecture sm_80 --pdl", "needs sm_90");
+  check_refused(
+      native + "--compile-only --gpu-architecture sm_90 --streaming-loads --load-cache-modifier cg",
+      "cannot be combined");
+  check_refused("stream cuda-hip vendor --compile-only --gpu-architecture sm_90 --compiler nvrtc",
+                "built by nvcc");
+}
+
+TEST_CASE("hiprtc compiles every GPU kernel", "[hip-toolkit]") {
+  compile_catalogue(Code::kernels, "--gpu-architecture [gfx90a,gfx1030]");
+}
+
+TEST_CASE("hipcc compiles the kernels and rocPRIM", "[hip-toolkit]") {
+  check_compiles(native + "--gpu-architecture gfx90a --compiler hipcc");
+  compile_catalogue(Code::vendor_library, "--gpu-architecture gfx90a");
+}
+
+TEST_CASE("a target that hiprtc does not know is an error, not a crash", "[hip-toolkit]") {
+  check_refused(native + "--compile-only --gpu-architecture gfx12345", "does not know that target");
+  check_refused(native + "--compile-only --gpu-architecture gfx90a:nonsense+",
+                "does not know that target");
+}
+
+TEST_CASE("with no AMD GPU visible, --backend hip is an error at once", "[hip-toolkit]") {
+  Sandbox sandbox;
+  sandbox.environment["ROCR_VISIBLE_DEVICES"] = "-1";
+  const Result result = sandbox.run("stream --backend hip");
+  CHECK(result.code == exit_code::failure);
+  CHECK_CONTAINS(result.err, "no hip device");
+}
+
+} // namespace
+} // namespace gbench::test

@@ -1,0 +1,19 @@
+// Stands in for the HIP back end's knowledge of AMD's hardware.
+
+#include "backends/hip/platform.hpp"
+
+#include <fmt/core.h>
+
+namespace gbench::hip {
+
+void complete_description(DeviceInfo& device, const hipDeviceProp_t& properties) {
+  // The wall clock's rate stays unknown, as on ROCm 5, so that its calibration runs on hardware.
+  device.architecture = fmt::format("sm_{}{}", properties.major, properties.minor);
+  device.features.insert({Feature::ptx, Feature::eviction_priority});
+}
+
+Names target_flags(const std::string& architecture) {
+  return {"-arch=compute" + architecture.substr(2), "--device-int128"};
+}
+
+} // namespace gbench::hip

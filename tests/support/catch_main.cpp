@@ -1,0 +1,3 @@
+// Catch2 2 is a header, whose main is compiled here.
+#define CATCH_CONFIG_MAIN
+#include <catch2/catch.hpp>

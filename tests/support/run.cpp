@@ -1,0 +1,182 @@
+#include "support/run.hpp"
+
+#include "backends/compile/sources.hpp"
+#include "cli/cli.hpp"
+#include "gbench/errors.hpp"
+#include "support/catch.hpp"
+
+#include <algorithm>
+#include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace gbench::test {
+namespace {
+
+std::vector<Names> parse_records(const std::string& text) {
+  std::vector<Names> records;
+  Names record(1);
+  bool quoted = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char letter = text[i];
+    if (letter == '"' && quoted && text[i + 1] == '"') {
+      record.back() += text[++i];
+    } else if (letter == '"') {
+      if (quoted ? !contains(",\n", text.substr(i + 1, 1)) : !record.back().empty()) {
+        throw Error("a stray quote in {}", text);
+      }
+      quoted = !quoted;
+    } else if (!quoted && letter == ',') {
+      record.emplace_back();
+    } else if (!quoted && letter == '\n') {
+      records.push_back(std::exchange(record, Names(1)));
+    } else {
+      record.back() += letter;
+    }
+  }
+  if (record != Names(1)) {
+    throw Error("the last line is torn in {}", text);
+  }
+  return records;
+}
+
+void redirect(int descriptor, const char* name) {
+  const int file = open(name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+  if (file < 0 || dup2(file, descriptor) < 0) {
+    _exit(EXIT_FAILURE);
+  }
+}
+
+} // namespace
+
+CsvRows parse_csv(const std::string& text) {
+  const std::vector<Names> records = parse_records(text);
+  CsvRows rows;
+  for (std::size_t line = 1; line < records.size(); ++line) {
+    if (records[line].size() != records[0].size()) {
+      throw Error("line {} has {} fields in {}", line + 1, records[line].size(), text);
+    }
+    CsvRow& row = rows.emplace_back();
+    for (std::size_t field = 0; field < records[0].size(); ++field) {
+      row[records[0][field]] = records[line][field];
+    }
+  }
+  return rows;
+}
+
+std::string cells(const CsvRows& rows, const std::string& column) {
+  Names found;
+  for (const CsvRow& row : rows) {
+    found.push_back(row.at(column));
+  }
+  return join(found, " ");
+}
+
+double number(const CsvRow& row, const std::string& column) {
+  return std::stod(row.at(column));
+}
+
+pid_t Sandbox::start(const std::string& command) {
+  Names words = split_words("gbench " + command);
+  const pid_t child = fork();
+  if (child != 0) {
+    return child;
+  }
+  fs::current_path(folder_.path());
+  redirect(STDOUT_FILENO, ".stdout");
+  redirect(STDERR_FILENO, ".stderr");
+  for (const char* name : {"OMP_NUM_THREADS", "OMP_PLACES", "OMP_PROC_BIND", "GBENCH_VERIFY"}) {
+    unsetenv(name);
+  }
+  // The tests share one kernel cache, beside their binary.
+  const fs::path tests = fs::read_symlink("/proc/self/exe").parent_path();
+  setenv("XDG_CACHE_HOME", (tests / "cache").c_str(), 1);
+  for (const auto& [name, value] : environment) {
+    setenv(name.c_str(), value.c_str(), 1);
+  }
+  if (change_machine || own_catalogue != nullptr) {
+    Machine machine;
+    if (change_machine) {
+      change_machine(machine);
+    }
+    _exit(
+        run_command_line(words, own_catalogue != nullptr ? *own_catalogue : catalogue(), machine));
+  }
+  std::vector<char*> argv;
+  for (std::string& word : words) {
+    argv.push_back(word.data());
+  }
+  argv.push_back(nullptr);
+  // GBENCH_BINARY puts another build, or a wrapper such as a sanitizer, under the same tests.
+  const std::string binary = gbench::environment("GBENCH_BINARY");
+  execv(binary.empty() ? (tests / "../gbench").c_str() : binary.c_str(), argv.data());
+  _exit(EXIT_FAILURE);
+}
+
+Result Sandbox::wait(pid_t process) const {
+  int status = 0;
+  waitpid(process, &status, 0);
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status), read_file(path(".stdout")),
+          read_file(path(".stderr"))};
+}
+
+std::string Sandbox::plant(const std::string& file, const std::string& from,
+                           const std::string& to) const {
+  for (const auto& [name, content] : embedded_kernels()) {
+    std::string text(content);
+    if (name == file) {
+      const std::size_t place = text.find(from);
+      REQUIRE(place != std::string::npos);
+      REQUIRE(text.rfind(from) == place);
+      text.replace(place, from.size(), to);
+    }
+    const fs::path copy = path("edited") / name;
+    fs::create_directories(copy.parent_path());
+    write_file(copy, text);
+  }
+  return " --kernel-dir edited ";
+}
+
+Result run(const std::string& command) {
+  return Sandbox().run(command);
+}
+
+CsvRows run_ok(Sandbox& sandbox, const std::string& command) {
+  const Result result = sandbox.run(command);
+  INFO(command << '\n' << result.err);
+  REQUIRE(result.code == 0);
+  CsvRows rows = result.rows();
+  REQUIRE(!rows.empty());
+  for (const CsvRow& row : rows) {
+    REQUIRE(row.at("status") == "ok");
+  }
+  return rows;
+}
+
+CsvRows run_ok(const std::string& command) {
+  Sandbox sandbox;
+  return run_ok(sandbox, command);
+}
+
+void check_refused(const std::string& command, const std::string& cause) {
+  const Result result = run(command + " --quiet");
+  INFO(command);
+  CHECK(result.code == exit_code::usage);
+  CHECK(result.out.empty());
+  CHECK_CONTAINS(result.err, cause);
+  CHECK(std::ranges::count(result.err, '\n') <= 2);
+}
+
+void check_wrong(const Result& result, const std::string& reason) {
+  INFO(result.err);
+  CHECK(result.code == exit_code::wrong_result);
+  REQUIRE(!result.rows().empty());
+  for (const CsvRow& row : result.rows()) {
+    CHECK(row.at("status") == "wrong");
+    CHECK(row.at("time") == "nan");
+    CHECK(row.at("bandwidth") == "nan");
+    CHECK_CONTAINS(row.at("reason"), reason);
+  }
+}
+
+} // namespace gbench::test

@@ -1,0 +1,73 @@
+#pragma once
+
+// Runs gbench as its users do: in a process of its own, with its own folder and environment.
+
+#include "backends/machine.hpp"
+#include "base/files.hpp"
+#include "benchmarks/catalogue.hpp"
+
+#include <functional>
+#include <map>
+#include <string>
+#include <sys/types.h>
+#include <vector>
+
+namespace gbench::test {
+
+using CsvRow = std::map<std::string, std::string>;
+using CsvRows = std::vector<CsvRow>;
+
+/// Strict: throws on a stray quote or on a line with another number of fields than the header.
+CsvRows parse_csv(const std::string& text);
+
+/// One column's cells, joined by spaces.
+std::string cells(const CsvRows& rows, const std::string& column);
+double number(const CsvRow& row, const std::string& column);
+
+struct Result {
+  int code = 0;
+  std::string out;
+  std::string err;
+
+  [[nodiscard]] CsvRows rows() const { return parse_csv(out); }
+};
+
+class Sandbox {
+public:
+  std::map<std::string, std::string> environment;
+  /// With either of these, the command runs on this test's copy of gbench instead of the binary.
+  std::function<void(Machine&)> change_machine;
+  const Catalogue* own_catalogue = nullptr;
+
+  /// The command's words are split at spaces, unless in double quotes.
+  Result run(const std::string& command) { return wait(start(command)); }
+  pid_t start(const std::string& command);
+  Result wait(pid_t process) const;
+
+  /// In the folder that commands run in.
+  [[nodiscard]] fs::path path(const std::string& name) const { return folder_.path() / name; }
+
+  /// Copies kernels/ to `edited`, with the one `from` in `file` replaced. Returns the option.
+  [[nodiscard]] std::string plant(const std::string& file, const std::string& from,
+                                  const std::string& to) const;
+
+private:
+  TemporaryFolder folder_;
+};
+
+Result run(const std::string& command);
+
+/// Runs the command, which must exit with 0 and give only ok rows, and at least one.
+CsvRows run_ok(Sandbox& sandbox, const std::string& command);
+CsvRows run_ok(const std::string& command);
+
+/// The command must exit with 2, print no result, and name `cause` in one or two lines.
+void check_refused(const std::string& command, const std::string& cause);
+
+/// Every row must be wrong, with no time or rate, for a reason that holds `reason`.
+void check_wrong(const Result& result, const std::string& reason);
+
+/// Options that keep a test short.
+inline const std::string quickly = " --ntimes 3 --no-batch --throttle-threshold 0 ";
+
+} // namespace gbench::test

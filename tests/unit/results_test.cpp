@@ -1,0 +1,90 @@
+#include "results/csv.hpp"
+#include "results/outputs.hpp"
+#include "results/table.hpp"
+#include "support/catch.hpp"
+#include "support/run.hpp"
+
+namespace gbench {
+namespace {
+
+const Schema schema{{column::row, Kind::counter, true},
+                    {column::execution, Kind::counter, true},
+                    {column::name, Kind::label},
+                    {column::time, Kind::result, true, Unit::seconds, true},
+                    {column::status},
+                    {column::reason},
+                    {"size", Kind::problem, true},
+                    {"block", Kind::tuning, true},
+                    {"type", Kind::problem}};
+
+/// Sizes 1 and 2, each with blocks 32 and 64, each three times. 64 is faster only for size 2.
+std::string write(Format format, Report report) {
+  const TemporaryFolder folder;
+  Outputs outputs({{format, folder.path() / "out"}}, schema, report, {});
+  for (std::int64_t point = 0; point < 4; ++point) {
+    for (std::int64_t execution = 0; execution < 3; ++execution) {
+      const std::vector<double> times{1, 2, 4, 3};
+      Row row;
+      row.point = static_cast<std::uint64_t>(point);
+      row.set(column::execution, execution);
+      row.set(column::name, std::string("copy"));
+      row.set(column::time, times[row.point] * (execution == 0 ? 100 : 1));
+      row.set(column::status, status::ok);
+      row.set("size", 1 + (point / 2));
+      row.set("block", 32 * (1 + point % 2));
+      row.set("type", std::string("float32"));
+      outputs.add(row);
+    }
+  }
+  outputs.finish();
+  return read_file(folder.path() / "out");
+}
+
+TEST_CASE("a table shows what varies, and states once what is constant", "[results]") {
+  CHECK(write(Format::table, Report::all_medians) == "  problem    type float32\n"
+                                                     "\n"
+                                                     "size  block  name     time\n"
+                                                     "   1     32  copy  1.000 s\n"
+                                                     "   1     64  copy  2.000 s\n"
+                                                     "   2     32  copy  4.000 s\n"
+                                                     "   2     64  copy  3.000 s\n");
+}
+
+TEST_CASE("best-median keeps the fastest tuning of each problem", "[results]") {
+  CHECK(write(Format::markdown, Report::best_median) == "- problem: type float32\n"
+                                                        "\n"
+                                                        "| size | block | name |    time |\n"
+                                                        "| ---: | ----: | ---- | ------: |\n"
+                                                        "|    1 |    32 | copy | 1.000 s |\n"
+                                                        "|    2 |    64 | copy | 3.000 s |\n");
+}
+
+TEST_CASE("the full report has a line for each execution", "[results]") {
+  const std::string table = write(Format::table, Report::full);
+  CHECK(split(table, '\n').size() == 3 + 12 + 1);
+  CHECK_CONTAINS(table, "execution");
+  CHECK_CONTAINS(table, "400.000 s");
+}
+
+TEST_CASE("text stays text in a spreadsheet and in Markdown", "[results]") {
+  CHECK(csv_text("-O2") == "'-O2");
+  CHECK(csv_text("=1+1") == "'=1+1");
+  CHECK(csv_text("@x") == "'@x");
+  CHECK(csv_text(" +x") == "' +x");
+  CHECK(csv_text("'=x") == "''=x");
+  CHECK(csv_text("'plain'") == "'plain'");
+  CHECK(csv_text("a,\"b\"\n") == "\"a,\"\"b\"\"\n\"");
+  CHECK(markdown_text("a|b <i> *c* sm_90 _d_\n") == R"(a\|b \<i\> \*c\* sm_90 \_d\_ )");
+}
+
+TEST_CASE("a tuple fills a column for each slot, and NaN is missing", "[results]") {
+  Row row;
+  row.set("domain", Tuple{4, 5});
+  row.set("noise", std::numeric_limits<double>::quiet_NaN());
+  CHECK(row.text("domain-0") == "4");
+  CHECK(row.text("domain-1") == "5");
+  CHECK(!is_set(row["noise"]));
+}
+
+} // namespace
+} // namespace gbench

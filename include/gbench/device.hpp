@@ -21,10 +21,10 @@ enum class Feature : std::uint8_t {
   avx512,
   fma,
   neon,
-  ptx,               ///< kernels may hold inline PTX
-  eviction_priority, ///< loads can ask to stay in L2
-  dependent_launch,  ///< a kernel may start before its predecessor has ended
-  known_clock,       ///< throttling can be detected
+  ptx,              ///< kernels may hold inline PTX
+  bulk_prefetch,    ///< one thread can fetch a whole block of memory into L2
+  dependent_launch, ///< a kernel may start before its predecessor has ended
+  known_clock,      ///< throttling can be detected
 };
 
 using Extent = std::array<std::uint32_t, 3>;
@@ -60,6 +60,8 @@ struct DeviceInfo {
 struct Shape {
   Extent grid{1, 1, 1};
   Extent block{1, 1, 1};
+  /// Dynamic shared memory, up to 48 KiB.
+  std::uint32_t shared_bytes = 0;
   bool dependent_launch = false;
 };
 

@@ -22,7 +22,8 @@ public:
   }
 
   template <class T>
-  [[nodiscard]] T value_or(const Option<T>& option, std::type_identity_t<T> otherwise) const {
+  [[nodiscard]] T value_or(const Option<T>& option,
+                           const std::type_identity_t<T>& otherwise) const {
     return has(option) ? (*this)[option] : otherwise;
   }
 

@@ -36,8 +36,9 @@ DEVICE u64 core_cycles() {
   return static_cast<u64>(clock64());
 }
 
-/// AMD GPUs have no dependent launch, and gbench refuses --pdl for them.
+// AMD GPUs have neither of these, and gbench refuses the options that ask for them.
 DEVICE void overlap_with_neighbour_kernels() {}
+DEVICE void prefetch_block(const void* /*from*/, u32 /*bytes*/) {}
 
 using Word16 = u32 __attribute__((vector_size(16)));
 

@@ -41,36 +41,41 @@ DEVICE void overlap_with_neighbour_kernels() {
 #endif
 }
 
+/// Has the bulk copy engine fetch into L2. Address and size are multiples of 16.
+DEVICE void prefetch_block([[maybe_unused]] const void* from, [[maybe_unused]] u32 bytes) {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from), "r"(bytes));
+#endif
+}
+
 struct alignas(16) Word16 {
   u64 low;
   u64 high;
 };
 
 // A hint is a struct whose load or store moves a word of each width with one PTX cache operator.
-#define LOAD_HINT_WITH(Name, instruction, ending)                                                  \
+#define LOAD_HINT(Name, instruction)                                                               \
   struct Name {                                                                                    \
     DEVICE void load(const Word16* from, Word16& to) {                                             \
-      asm volatile(instruction ".v2.u64 {%0, %1}, [%2]" ending                                     \
+      asm volatile(instruction ".v2.u64 {%0, %1}, [%2];"                                           \
                    : "=l"(to.low), "=l"(to.high)                                                   \
                    : "l"(from));                                                                   \
     }                                                                                              \
     DEVICE void load(const u64* from, u64& to) {                                                   \
-      asm volatile(instruction ".u64 %0, [%1]" ending : "=l"(to) : "l"(from));                     \
+      asm volatile(instruction ".u64 %0, [%1];" : "=l"(to) : "l"(from));                           \
     }                                                                                              \
     DEVICE void load(const u32* from, u32& to) {                                                   \
-      asm volatile(instruction ".u32 %0, [%1]" ending : "=r"(to) : "l"(from));                     \
+      asm volatile(instruction ".u32 %0, [%1];" : "=r"(to) : "l"(from));                           \
     }                                                                                              \
     DEVICE void load(const u16* from, u16& to) {                                                   \
-      asm volatile(instruction ".u16 %0, [%1]" ending : "=h"(to) : "l"(from));                     \
+      asm volatile(instruction ".u16 %0, [%1];" : "=h"(to) : "l"(from));                           \
     }                                                                                              \
     DEVICE void load(const u8* from, u8& to) {                                                     \
       u16 wide = 0;                                                                                \
-      asm volatile(instruction ".u8 %0, [%1]" ending : "=h"(wide) : "l"(from));                    \
+      asm volatile(instruction ".u8 %0, [%1];" : "=h"(wide) : "l"(from));                          \
       to = static_cast<u8>(wide);                                                                  \
     }                                                                                              \
   }
-
-#define LOAD_HINT(Name, instruction) LOAD_HINT_WITH(Name, instruction, ";")
 
 #define STORE_HINT(Name, instruction)                                                              \
   struct Name {                                                                                    \
@@ -99,10 +104,6 @@ LOAD_HINT(cg, "ld.global.cg");
 LOAD_HINT(cs, "ld.global.cs");
 LOAD_HINT(lu, "ld.global.lu");
 LOAD_HINT(cv, "ld.global.cv");
-LOAD_HINT_WITH(evict_last,
-               "{ .reg .b64 policy; createpolicy.fractional.L2::evict_last.b64 policy, 1.0; "
-               "ld.global.L2::cache_hint",
-               ", policy; }");
 using streaming = cs;
 } // namespace load_hint
 

@@ -1,7 +1,7 @@
 // STREAM on CUDA and HIP. Each block takes one tile, and blocks walk memory in order: that keeps
 // the addresses in flight close together, which is what DRAM rewards.
 // Constants: ELEMENT, INDEX, AXIS, FOLD_AXIS, BLOCK_SIZE, VECTOR_SIZE, UNROLL, EXPLICIT_VECTORS,
-// LAUNCH_BOUNDS, LOAD_HINT_NAME, STORE_HINT_NAME, DEPENDENT_LAUNCH.
+// LAUNCH_BOUNDS, LOAD_HINT_NAME, STORE_HINT_NAME, PREFETCH_BYTES, DEPENDENT_LAUNCH.
 
 #include "common/gpu_pack.hpp"
 #include "stream/operations.hpp"
@@ -30,6 +30,23 @@ DEVICE Values load_if(const void* array, Index i) {
   return {};
 }
 
+/// Starts a later block's loads, so that DRAM sees them in order and that block finds them in L2.
+template <Operation op>
+DEVICE void prefetch_ahead(const StreamArguments& arguments, u64 tile) {
+  constexpr u64 tile_bytes = tile_size * sizeof(T);
+  const u64 ahead = tile + ((PREFETCH_BYTES + tile_bytes - 1) / tile_bytes);
+  const auto prefetch_if = [&](bool wanted, const void* array) {
+    if (wanted) {
+      prefetch_block(static_cast<const T*>(array) + (ahead * tile_size), tile_bytes);
+    }
+  };
+  if (PREFETCH_BYTES > 0 && thread_index() == 0 && ahead < arguments.size / tile_size) {
+    prefetch_if(reads_a<op>, arguments.a);
+    prefetch_if(reads_b<op>, arguments.b);
+    prefetch_if(reads_c<op>, arguments.c);
+  }
+}
+
 /// Visits the thread's packs of a whole tile, or its single elements of the last, partial one.
 template <Operation op, class VisitPack, class VisitElement>
 DEVICE void for_tile(const StreamArguments& arguments, Index tile, VisitPack visit_pack,
@@ -37,6 +54,7 @@ DEVICE void for_tile(const StreamArguments& arguments, Index tile, VisitPack vis
   const auto size = static_cast<Index>(arguments.size);
   const auto thread = static_cast<Index>(thread_index());
   if (tile < size / tile_size) {
+    prefetch_ahead<op>(arguments, static_cast<u64>(tile));
     const Index first = (tile * tile_size) + (thread * VECTOR_SIZE);
     // All loads come before the first use, so that they are in flight together.
     Values a[UNROLL];

@@ -128,7 +128,7 @@ DEVICE void check_part(const VerifierArguments arguments) {
     atomic_add(&findings.mismatches, mismatches);
     atomic_min(&findings.first_position, earliest);
     if (earliest == arguments.describe) {
-      *reinterpret_cast<T*>(findings.expected) = reference.at(earliest);
+      *reinterpret_cast<T*>(&findings.expected) = reference.at(earliest);
     }
   });
 }

@@ -22,10 +22,10 @@ struct Findings {
   /// Counted in elements from the start of the front guard zone.
   u64 first_position;
   /// The bytes of the element that `describe` names.
-  alignas(16) u64 expected[2];
+  u128 expected;
   /// The reference for dot and read. Integers add their 32-bit limbs apart, without carries.
   f64 real_sum;
-  u64 limb_sums[4];
+  u64 limb_sums[4]; // NOLINT(modernize-avoid-c-arrays): kernels have no std::array
 };
 
 struct VerifierArguments {

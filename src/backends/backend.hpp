@@ -15,6 +15,8 @@ namespace gbench {
 class OpenDevice : public Device {
 public:
   virtual Stopwatch& stopwatch() = 0;
+  /// Waits until what earlier points left behind no longer takes the device's time.
+  virtual void settle() {}
   /// After a failure: whether every later call would fail too.
   virtual bool is_lost() = 0;
 };

@@ -81,27 +81,33 @@ const Text nvbench_json = nvbench_output("json", "JSON");
 const Text nvbench_markdown = nvbench_output("md", "Markdown", {"markdown"});
 const Text nvbench_csv = nvbench_output("csv", "CSV");
 
-/// One of nvbench's may be stdout.
+/// nvbench's options also take stdout for a file.
+Destination destination_of(const Parameter& option, const std::string& pattern) {
+  static const std::map<const Parameter*, Format> fixed{
+      {&nvbench_json, Format::nvbench_json},
+      {&nvbench_markdown, Format::nvbench_markdown},
+      {&nvbench_csv, Format::nvbench_csv}};
+  if (pattern.empty()) {
+    throw UsageError("--{}: the file name is empty", option.name);
+  }
+  if (&option != &output && (pattern == "stdout" || pattern == "-")) {
+    return {fixed.at(&option)};
+  }
+  const fs::path path = expand_file_name(pattern);
+  const Format format = &option == &output ? format_of_file(path) : fixed.at(&option);
+  check_writable(path);
+  return {format, path};
+}
+
 std::vector<Destination> named_destinations(const Settings& settings) {
-  const std::map<const Parameter*, Format> fixed{{&nvbench_json, Format::nvbench_json},
-                                                 {&nvbench_markdown, Format::nvbench_markdown},
-                                                 {&nvbench_csv, Format::nvbench_csv}};
   std::vector<Destination> destinations;
   std::set<fs::path> seen;
   for (const Parameter* option :
        Parameters{&output, &nvbench_json, &nvbench_markdown, &nvbench_csv}) {
     const Setting* setting = find_setting(settings, *option);
     for (const std::string& pattern : setting != nullptr ? setting->words : Names{}) {
-      const bool to_stdout = option != &output && (pattern == "stdout" || pattern == "-");
-      if (pattern.empty()) {
-        throw UsageError("--{}: the file name is empty", option->name);
-      }
-      const fs::path path = to_stdout ? "" : expand_file_name(pattern);
-      destinations.push_back({option == &output ? format_of_file(path) : fixed.at(option), path});
-      if (!to_stdout) {
-        check_writable(path);
-      }
-      if (!seen.insert(to_stdout ? path : fs::weakly_canonical(fs::absolute(path))).second) {
+      const fs::path& path = destinations.emplace_back(destination_of(*option, pattern)).path;
+      if (!seen.insert(path.empty() ? path : fs::weakly_canonical(fs::absolute(path))).second) {
         throw UsageError("--{} {}: that destination is named twice", option->name, pattern);
       }
     }

@@ -97,6 +97,8 @@ std::string heading_title(const Column& column, const Survey& survey) {
   return column.unit == Unit::percent ? "of peak" : column.name;
 }
 
+constexpr int places = 4;
+
 /// Tables read from the general to the particular: labels and options, then the name, then results.
 int place_of(const Column& column) {
   if (column.name == column::name || column.name == column::metric) {
@@ -153,12 +155,13 @@ Layout::Layout(const Schema& schema, const RowSource& lines, bool every_result) 
     }
   }
 
-  for (const Column& column : schema) {
-    if (survey.shows(column, every_result)) {
-      headings_.push_back({column, heading_title(column, survey)});
+  for (int place = 0; place < places; ++place) {
+    for (const Column& column : schema) {
+      if (place_of(column) == place && survey.shows(column, every_result)) {
+        headings_.push_back({column, heading_title(column, survey)});
+      }
     }
   }
-  std::ranges::stable_sort(headings_, {}, [](const Heading& own) { return place_of(own.column); });
   if (survey.has_notes) {
     headings_.push_back({notes_column, notes_column.name});
   }

@@ -56,6 +56,7 @@ private:
     const bool verify = planned.point[options::verify];
     const bool profile = planned.point[options::profile];
     Stopwatch& stopwatch = device_->stopwatch();
+    device_->settle();
     Case timed = work;
     if (profile) {
       // A profile has one launch, which is therefore the one that is checked.

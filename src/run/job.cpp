@@ -103,7 +103,7 @@ DeviceInfo Job::device_for(const Point& point) const {
     return {.backend = "",
             .name = "",
             .architecture = "",
-            .features = {Feature::ptx, Feature::eviction_priority, Feature::dependent_launch,
+            .features = {Feature::ptx, Feature::bulk_prefetch, Feature::dependent_launch,
                          Feature::known_clock}};
   }
 }

@@ -102,7 +102,7 @@ TEST_CASE("NVIDIA's own options verify", "[gpu][cuda]") {
   run_ok(small + "--load-cache-modifier [n=ca,cg,cs,lu,cv] --store-cache-modifier [n=wb,cg,cs,wt,] "
                  "--vector-size [n=1,2,4,8,16] --dtype i8 --no-launch-bounds");
   run_ok(small + "--compiler nvcc");
-  const Result newer = run(small + "-s --pdl --load-cache-modifier evict_last");
+  const Result newer = run(small + "-s --pdl --prefetch-distance 8192 --shared-memory 4096");
   CHECK(newer.code == 0); // skipped before Hopper
   CHECK(run(small + "-s --gpu-architecture sm_80").code == 0);
 }

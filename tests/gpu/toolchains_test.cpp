@@ -30,7 +30,8 @@ TEST_CASE("NVRTC compiles every GPU kernel", "[cuda-toolkit]") {
   compile_catalogue(Code::kernels, "--gpu-architecture [sm_80,sm_90]");
   check_compiles(
       native +
-      "--gpu-architecture sm_90 --pdl --load-cache-modifier [n=ca,cg,cs,lu,cv,evict_last] "
+      "--gpu-architecture sm_90 --pdl --prefetch-distance 1Mi --load-cache-modifier "
+      "[n=ca,cg,cs,lu,cv,] "
       "--store-cache-modifier [n=wb,cg,cs,wt,,] --vector-size [n=1,2,4,8,16,3] --dtype i8");
 }
 

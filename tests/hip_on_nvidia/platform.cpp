@@ -9,7 +9,10 @@ namespace gbench::hip {
 void complete_description(DeviceInfo& device, const hipDeviceProp_t& properties) {
   // The wall clock's rate stays unknown, as on ROCm 5, so that its calibration runs on hardware.
   device.architecture = fmt::format("sm_{}{}", properties.major, properties.minor);
-  device.features.insert({Feature::ptx, Feature::eviction_priority});
+  device.features.insert(Feature::ptx);
+  if (properties.major >= 9) {
+    device.features.insert(Feature::bulk_prefetch);
+  }
 }
 
 Names target_flags(const std::string& architecture) {

@@ -42,7 +42,7 @@ public:
   /// The command's words are split at spaces, unless in double quotes.
   Result run(const std::string& command) { return wait(start(command)); }
   pid_t start(const std::string& command);
-  Result wait(pid_t process) const;
+  [[nodiscard]] Result wait(pid_t process) const;
 
   /// In the folder that commands run in.
   [[nodiscard]] fs::path path(const std::string& name) const { return folder_.path() / name; }

@@ -64,7 +64,7 @@ std::string stamp_user_headers(const Names& flags) {
 
 /// The cache, or a folder for this run alone if the cache cannot be written.
 fs::path writable_folder() {
-  const fs::path folder = cache_folder();
+  fs::path folder = cache_folder();
   std::error_code error;
   fs::create_directories(folder.parent_path(), error);
   // Only the owner may write here, because what lies here gets executed.

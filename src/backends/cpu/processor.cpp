@@ -42,9 +42,11 @@ double core_clock_share() {
   constexpr int turns = 64;
   std::uint64_t fewest_ticks = std::numeric_limits<std::uint64_t>::max();
   for (int attempt = 0; attempt < 3; ++attempt) {
+    // NOLINTBEGIN(misc-const-correctness): the assembly changes them
     std::uint64_t chain = __rdtsc();
     const std::uint64_t start = chain;
     int left = turns;
+    // NOLINTEND(misc-const-correctness)
     asm volatile("1: .rept %c2\n add %0, %0\n .endr\n dec %1\n jnz 1b\n lfence"
                  : "+r"(chain), "+r"(left)
                  : "i"(additions_per_turn));

@@ -18,7 +18,6 @@
 namespace gbench {
 namespace {
 
-constexpr int ampere = 80;
 constexpr int hopper = 90;
 
 /// sm_90, sm_90a or compute_80.
@@ -46,11 +45,9 @@ Target parse_target(const std::string& architecture) {
 
 std::set<Feature> features_of(int capability) {
   std::set<Feature> features{Feature::ptx, Feature::known_clock};
-  if (capability >= ampere) {
-    features.insert(Feature::eviction_priority);
-  }
+
   if (capability >= hopper) {
-    features.insert(Feature::dependent_launch);
+    features.insert({Feature::bulk_prefetch, Feature::dependent_launch});
   }
   return features;
 }

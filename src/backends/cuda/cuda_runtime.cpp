@@ -22,7 +22,7 @@ void launch(CUfunction function, CUstream stream, const Shape& shape, const void
                               .blockDimX = shape.block[0],
                               .blockDimY = shape.block[1],
                               .blockDimZ = shape.block[2],
-                              .sharedMemBytes = 0,
+                              .sharedMemBytes = shape.shared_bytes,
                               .hStream = stream,
                               .attrs = &overlap,
                               .numAttrs = shape.dependent_launch ? 1U : 0U};

@@ -6,6 +6,8 @@
 #include "gbench/errors.hpp"
 #include "gbench/options.hpp"
 
+#include <algorithm>
+
 namespace gbench {
 
 struct GpuBackend::Gpu {
@@ -13,6 +15,8 @@ struct GpuBackend::Gpu {
   std::unique_ptr<GpuRuntime> runtime;
   std::map<fs::path, Module> modules{};
   std::unique_ptr<GpuStopwatch> stopwatch{};
+  /// On the host's clock: when the driver should have wiped the memory that was freed.
+  double wiped_at = 0;
 };
 
 class GpuBackend::GpuDevice : public OpenDevice {
@@ -23,7 +27,16 @@ public:
   [[nodiscard]] const DeviceInfo& info() const override { return gpu_.info; }
 
   Buffer allocate(std::size_t bytes, HugePages /*pages*/) override {
-    return runtime_.allocate(bytes);
+    // The driver wipes freed memory in the background, which slowed an H100's next kernels by up
+    // to 15%. No call waits for that, so it is given the time that a low rate would need.
+    constexpr double wiped_bytes_per_second = 100e9;
+    Buffer memory = runtime_.allocate(bytes);
+    std::byte* address = memory.get();
+    return {address, [&gpu = gpu_, bytes, memory](std::byte*) mutable {
+              memory.reset();
+              gpu.wiped_at = std::max(gpu.wiped_at, host_seconds()) +
+                             (static_cast<double>(bytes) / wiped_bytes_per_second);
+            }};
   }
 
   void upload(void* device, const void* host, std::size_t bytes) override {
@@ -70,6 +83,8 @@ public:
     }
     return *gpu_.stopwatch;
   }
+
+  void settle() override { stopwatch().pause(std::max(gpu_.wiped_at - host_seconds(), 0.0)); }
 
   bool is_lost() override {
     // A fault in a kernel poisons the context: the error comes back from every later call.

@@ -26,7 +26,8 @@ void launch(hipFunction_t function, hipStream_t stream, const Shape& shape, cons
   std::array<void*, 5> buffer{HIP_LAUNCH_PARAM_BUFFER_POINTER, const_cast<void*>(arguments),
                               HIP_LAUNCH_PARAM_BUFFER_SIZE, &size, HIP_LAUNCH_PARAM_END};
   HIP_CALL(hipModuleLaunchKernel, function, shape.grid[0], shape.grid[1], shape.grid[2],
-           shape.block[0], shape.block[1], shape.block[2], 0, stream, nullptr, buffer.data());
+           shape.block[0], shape.block[1], shape.block[2], shape.shared_bytes, stream, nullptr,
+           buffer.data());
 }
 
 class HipRuntime : public GpuRuntime {

@@ -23,12 +23,14 @@ std::uint64_t infinity_cache_bytes(const std::string& architecture) {
 }
 
 double wall_clock_hertz([[maybe_unused]] int id) {
-  int kilohertz = 0;
 #if HIP_VERSION_MAJOR >= 6
   // Some cards give an error or 0. The rate is then measured against the host's clock.
+  int kilohertz = 0;
   (void)HIP_FUNCTION(hipDeviceGetAttribute)(&kilohertz, hipDeviceAttributeWallClockRate, id);
-#endif
   return 1e3 * kilohertz;
+#else
+  return 0;
+#endif
 }
 
 } // namespace

@@ -35,19 +35,20 @@ std::vector<Case> prepare(const Plan& plan, Device& device) {
 }
 
 Benchmark declare(const std::string& backend, DeviceKind kind, const std::string& summary) {
-  return {.path = "sleep " + backend,
-          .summary = summary,
-          .example = "--duration-us '[25,50,75]'",
-          .device = kind,
-          .parameters = {&duration},
-          .takes_nvbench_axes = true,
-          .columns = {overhead},
-          .table_columns = {"time", "overhead", "noise", "samples", "cpu-time", "batch-time"},
-          .smoke_tests = {"--duration-us [0,30.5]"},
-          .rows = rows,
-          .check = [](Point point, const DeviceInfo&) { return Plan{point, 0, rows(point)}; },
-          .programs = [kind](const Plan&) { return std::vector{waiting_program(kind)}; },
-          .prepare = prepare};
+  return {
+      .path = "sleep " + backend,
+      .summary = summary,
+      .example = "--duration-us '[25,50,75]'",
+      .device = kind,
+      .parameters = {&duration},
+      .takes_nvbench_axes = true,
+      .columns = {overhead},
+      .table_columns = {"time", "overhead", "noise", "samples", "cpu-time", "batch-time"},
+      .smoke_tests = {"--duration-us [0,30.5]"},
+      .rows = rows,
+      .check = [](const Point& point, const DeviceInfo&) { return Plan{point, 0, rows(point)}; },
+      .programs = [kind](const Plan&) { return std::vector{waiting_program(kind)}; },
+      .prepare = prepare};
 }
 
 } // namespace

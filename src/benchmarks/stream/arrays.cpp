@@ -153,8 +153,8 @@ Mismatch Arrays::check_array(const Array& array, Formula content) {
 
 Mismatch Arrays::check_sum(Formula content) {
   const Findings reference = gather(sum_, a_, content);
-  const DataType& sum_type =
-      type_.floating ? data_type("float64") : (type_.bytes < 4 ? data_type("int32") : type_);
+  const DataType& integer_sum = type_.bytes < 4 ? data_type("int32") : type_;
+  const DataType& sum_type = type_.floating ? data_type("float64") : integer_sum;
   Element actual{};
   device_.download(actual.data(), result_.get(), sum_type.bytes);
   Element expected{};

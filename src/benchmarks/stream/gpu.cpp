@@ -61,13 +61,26 @@ const Flag streaming_stores{{.name = "streaming-stores",
 
 const Text load_cache_modifier{
     {.name = "load-cache-modifier",
-     .help = "PTX cache operator of the loads, or their L2 eviction priority",
-     .when_unset = "evict_last on Hopper for data far beyond the cache",
-     .choices = {{"", {"none"}}, {"ca"}, {"cg"}, {"cs"}, {"lu"}, {"cv"}, {"evict_last"}}}};
+     .help = "PTX cache operator of the loads",
+     .choices = {{"", {"none"}}, {"ca"}, {"cg"}, {"cs"}, {"lu"}, {"cv"}}}};
 
 const Text store_cache_modifier{{.name = "store-cache-modifier",
                                  .help = "PTX cache operator of the stores",
                                  .choices = {{"", {"none"}}, {"wb"}, {"cg"}, {"cs"}, {"wt"}}}};
+
+const Integer prefetch_distance{
+    {.name = "prefetch-distance",
+     .help = "How far ahead the bulk copy engine fetches inputs into L2 (Hopper and later)",
+     .when_unset = "chosen for the device, the kernel and the size",
+     .maximum = 1 << 30,
+     .placeholder = "BYTES"}};
+
+const Integer shared_memory{
+    {.name = "shared-memory",
+     .help = "Shared memory that each block holds unused, so that fewer blocks run at once",
+     .when_unset = "chosen for the device, the kernel and the size",
+     .maximum = 48 * 1024,
+     .placeholder = "BYTES"}};
 
 const Flag pdl{{.name = "pdl",
                 .help = "Programmatic dependent launch: a kernel starts up while the one before "
@@ -79,6 +92,9 @@ constexpr std::uint64_t mebibyte = std::uint64_t{1} << 20U;
 /// The most blocks along y or z, and the most that a reduction uses.
 constexpr std::uint64_t max_grid = 65535;
 
+/// What a reduction's own sums, 16 KiB at most, leave of a block's 48 KiB.
+constexpr std::int64_t max_reduction_padding = std::int64_t{31} * 1024;
+
 std::uint64_t ceil_div(std::uint64_t count, std::uint64_t step) {
   return (count + step - 1) / step;
 }
@@ -87,9 +103,12 @@ std::size_t axis_index(const Point& point) {
   return std::string("xyz").find(point[axis]);
 }
 
+std::uint64_t tile_size(const Point& point) {
+  return static_cast<std::uint64_t>(point[block_size] * point[vector_size] * point[unroll_factor]);
+}
+
 std::uint64_t tile_count(const Point& point) {
-  const auto tile = point[block_size] * point[vector_size] * point[unroll_factor];
-  return ceil_div(size_of(point), static_cast<std::uint64_t>(tile));
+  return ceil_div(size_of(point), tile_size(point));
 }
 
 Placement placement(const Point& point) {
@@ -112,7 +131,7 @@ struct Access {
   std::function<bool(const Traffic&)> made_by;
 
   void check(Point& point, const DeviceInfo& device) const {
-    const bool modified = !point.value_or(modifier, "").empty();
+    const bool modified = !point.choose(modifier, "").empty();
     const bool streams = point.value_or(streaming, false);
     if (modified && streams) {
       point.refuse(modifier, fmt::format("it cannot be combined with --{}", streaming.name));
@@ -126,9 +145,8 @@ struct Access {
     }
   }
 
-  void choose(Point& point, const Traffic& kernel, bool stream, const std::string& hint) const {
-    const bool streams = point.choose(streaming, stream && made_by(kernel));
-    point.choose(modifier, made_by(kernel) && !streams ? hint : "");
+  void choose(Point& point, const Traffic& kernel, bool worth_streaming) const {
+    point.choose(streaming, worth_streaming && made_by(kernel));
   }
 
   [[nodiscard]] std::string hint(const Point& point) const {
@@ -155,6 +173,10 @@ void choose_shape(Point& point, const Traffic& kernel, const DeviceInfo& device)
   // A reduction stores nothing, so it needs four loads in flight to fill the bus.
   const std::int64_t reduction_rows = kernel.reads_c() || !large ? 2 : 4;
   point.choose(unroll_factor, kernel.writes_a ? 1 : reduction_rows);
+  if (!kernel.writes_a && point[shared_memory] > max_reduction_padding) {
+    point.refuse(shared_memory, fmt::format("dot and read need some themselves; use at most {}",
+                                            max_reduction_padding));
+  }
   if (tile_count(point) > max_grid * max_grid) {
     point.refuse(block_size, "the array needs more such blocks than a grid holds; raise it");
   }
@@ -165,12 +187,45 @@ void choose_hints(Point& point, const Traffic& kernel, const DeviceInfo& device)
   // Streaming hints cost an H100 2 to 4%. On AMD they keep single-use data out of the caches, of
   // which the largest has 256 MiB.
   const bool stream = !device.has(Feature::ptx) && footprint > 256 * mebibyte;
-  // When loaded lines are evicted last, written lines go first and reach DRAM in their order. That
-  // gains an H100 0.5%. Far beyond the cache, none of it comes from lines kept between launches.
-  const bool keep_loads = device.architecture.starts_with("sm_90") && kernel.writes_a &&
-                          !kernel.reads_a() && footprint >= 1024 * mebibyte;
-  loads.choose(point, kernel, stream, keep_loads ? "evict_last" : "");
-  stores.choose(point, kernel, stream, "");
+  loads.choose(point, kernel, stream);
+  stores.choose(point, kernel, stream);
+}
+
+/// On Hopper, small blocks that prefetch for later ones reach DRAM in a better order than any that
+/// only load. These values were measured together, so a shape that the user chose gets none of
+/// them.
+void choose_prefetching(Point& point, const Traffic& kernel, const DeviceInfo& device) {
+  const bool measured = device.architecture.starts_with("sm_90") && kernel.writes_a &&
+                        kernel.reads_b() && !kernel.reads_a() &&
+                        array_bytes(point) >= 64 * mebibyte && !point.has(block_size) &&
+                        !point.has(unroll_factor) && point[axis] == "x" &&
+                        static_cast<std::uint64_t>(point[vector_size]) * type_of(point).bytes == 16;
+  if (measured) {
+    point.choose(block_size, 256);
+  }
+
+  const bool prefetches = point.choose(prefetch_distance, measured ? 384 * 1024 : 0) > 0;
+  // Four or six blocks a multiprocessor fill an H100's bus, and more only mix up the order. Faster
+  // memory than that needs them all.
+  const bool limit = measured && prefetches && device.peak_bytes_per_second < 3.5e12;
+  const std::int64_t kibibytes_held = kernel.reads_c() ? 48 : 36;
+  point.choose(shared_memory, limit ? kibibytes_held * 1024 : 0);
+}
+
+void check_prefetching(const Point& point, const DeviceInfo& device) {
+  if (point[prefetch_distance] == 0) {
+    return;
+  }
+  if (!device.has(Feature::bulk_prefetch)) {
+    point.refuse(prefetch_distance,
+                 fmt::format("it needs sm_90 or later, not {}", device.architecture));
+  }
+  if (tile_size(point) * type_of(point).bytes % 16 != 0) {
+    point.refuse(prefetch_distance, "a block's share of an array must be a multiple of 16 bytes");
+  }
+  if (!combined_traffic(point).reads_b()) {
+    point.refuse(prefetch_distance, "none of the chosen kernels loads");
+  }
 }
 
 void check_index_type(const Point& point) {
@@ -190,16 +245,13 @@ Plan check_native(Point point, const DeviceInfo& device) {
   if (point[pdl] && !device.has(Feature::dependent_launch)) {
     point.refuse(pdl, fmt::format("it needs sm_90 or later, not {}", device.architecture));
   }
-  if (point.value_or(load_cache_modifier, "") == "evict_last" &&
-      !device.has(Feature::eviction_priority)) {
-    point.refuse(load_cache_modifier,
-                 fmt::format("it needs sm_80 or later, not {}", device.architecture));
-  }
   loads.check(point, device);
   stores.check(point, device);
   point.choose(vector_size, static_cast<std::int64_t>(16 / type_of(point).bytes));
   return with_scratch(plan_kernels(point, [&](Point& own, const Traffic& kernel) {
+    choose_prefetching(own, kernel, device);
     choose_shape(own, kernel, device);
+    check_prefetching(own, device);
     choose_hints(own, kernel, device);
   }));
 }
@@ -218,13 +270,15 @@ Program native_program(const Point& point) {
                         {"LAUNCH_BOUNDS", point[launch_bounds]},
                         {"LOAD_HINT_NAME", loads.hint(point)},
                         {"STORE_HINT_NAME", stores.hint(point)},
+                        {"PREFETCH_BYTES", point[prefetch_distance]},
                         {"DEPENDENT_LAUNCH", point[pdl]}}};
 }
 
 Launch native_launch(const Point& point, const Traffic& kernel) {
   const std::uint64_t tiles = tile_count(point);
   const auto threads = static_cast<std::uint32_t>(point[block_size]);
-  Launch launch{.shape = {.dependent_launch = point[pdl]}};
+  Launch launch{.shape = {.shared_bytes = static_cast<std::uint32_t>(point[shared_memory]),
+                          .dependent_launch = point[pdl]}};
   if (!kernel.writes_a) {
     // Several tiles share the cost of a block's sum, once there are blocks enough to fill a GPU.
     launch.tiles_per_block =
@@ -264,7 +318,8 @@ Benchmark gpu_native() {
        .fastest = true,
        .parameters = {&block_size, &vector_size, &unroll_factor, &axis, &explicit_vectorization,
                       &launch_bounds, &index_type, &streaming_loads, &streaming_stores,
-                      &load_cache_modifier, &store_cache_modifier, &pdl},
+                      &load_cache_modifier, &store_cache_modifier, &prefetch_distance,
+                      &shared_memory, &pdl},
        .smoke_tests =
            {"--array-size 5003 --dtype [f32,i8,i16,i32,i64,i128] --streaming-loads "
             "--streaming-stores",

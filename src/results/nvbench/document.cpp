@@ -58,9 +58,9 @@ std::vector<Axis> axes_of(const Schema& schema, const std::vector<Row>& states) 
 
 class NvbenchWriter : public Writer {
 public:
-  NvbenchWriter(Sink& sink, const Schema& schema, const RunFacts& facts,
+  NvbenchWriter(Sink& sink, const Schema& schema, RunFacts facts,
                 std::string (*render)(const Document&))
-      : sink_(sink), schema_(schema), facts_(facts), render_(render) {}
+      : sink_(sink), schema_(schema), facts_(std::move(facts)), render_(render) {}
 
   void add(const Row& row) override {
     rows_.push_back(row);

@@ -81,7 +81,7 @@ Json state_json(const Document& document, const Section& section, const Row& sta
 }
 
 void add_once(Json& list, const Json& item) {
-  if (std::find(list.begin(), list.end(), item) == list.end()) {
+  if (std::ranges::count(list, item) == 0) {
     list.push_back(item);
   }
 }

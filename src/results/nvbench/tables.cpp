@@ -40,6 +40,7 @@ struct Cell {
 
 std::vector<Cell> cells_of(const Section& section, const Row& state, const DeviceInfo& device) {
   std::vector<Cell> cells;
+  cells.reserve(section.axes.size());
   for (const Axis& axis : section.axes) {
     cells.push_back({axis.title, gbench::markdown_text(axis_text(axis, state))});
   }

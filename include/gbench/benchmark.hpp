@@ -45,6 +45,9 @@ struct Case {
   /// Empty where the work leaves no result; `check` is then called alone.
   std::function<void()> poison{};
   std::function<Mismatch()> check{};
+  /// Timed launches find the right result already in place, and the checked one does not. After
+  /// `check`, this launches once more to catch a kernel that tells them apart. May be empty.
+  std::function<Mismatch()> check_repeated{};
   /// Compulsory traffic: each needed input once, each output once.
   std::uint64_t bytes = 0;
   /// Distinct bytes touched, which decides `in-cache`.

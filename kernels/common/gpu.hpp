@@ -23,14 +23,17 @@ DEVICE To bit_cast(const From& from) {
 /// The value that the thread `distance` lanes up holds. Every lane of the warp must call it.
 template <class T>
 DEVICE T shuffle_down(const T& value, int distance) {
-  struct Words {
-    u32 word[sizeof(T) / 4];
-  };
-  auto words = bit_cast<Words>(value);
-  for (u32& word : words.word) {
-    word = shuffle_word_down(word, distance);
+  if constexpr (sizeof(T) == 4) {
+    return bit_cast<T>(shuffle_word_down(bit_cast<u32>(value), distance));
+  } else if constexpr (is_floating<T>) {
+    return bit_cast<T>(shuffle_down(bit_cast<u64>(value), distance));
+  } else {
+    // By halves and shifts: copying 16 bytes would send them through local memory.
+    using Half = Select<sizeof(T) == 8, u32, u64>;
+    constexpr u32 bits = 8 * sizeof(Half);
+    const T high = shuffle_down(static_cast<Half>(value >> bits), distance);
+    return (high << bits) | shuffle_down(static_cast<Half>(value), distance);
   }
-  return bit_cast<T>(words);
 }
 
 /// The sum over `lanes` neighbouring lanes, valid in the first of them.

@@ -4,6 +4,7 @@
 
 #include "common/types.hpp"
 
+// NOLINTBEGIN(bugprone-reserved-identifier): these are CUDA's names
 #define __global__ __attribute__((global))
 #define __device__ __attribute__((device))
 #define __shared__ __attribute__((shared))
@@ -30,3 +31,4 @@ template <class T>
 static __device__ __forceinline__ T atomicMin(T* address, T value) {
   return __atomic_fetch_min(address, value, __ATOMIC_RELAXED);
 }
+// NOLINTEND(bugprone-reserved-identifier)

@@ -93,7 +93,7 @@ DEVICE void map(const Arrays arrays, Share share) {
 /// Adds the terms of narrow integers in 32-bit lanes, one position within the lane at a time.
 template <Operation op, class Wide>
 DEVICE Wide widened_terms(const V& b, const V& c) {
-  constexpr u32 mask = static_cast<T>(~0U);
+  constexpr u32 mask = sizeof(T) == 1 ? 0xFFU : 0xFFFFU;
   Wide terms{};
   for (u32 shift = 0; shift < 32; shift += 8 * sizeof(T)) {
     const Wide left = (load_vector<Wide>(&b) >> shift) & mask;

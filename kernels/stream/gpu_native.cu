@@ -9,7 +9,7 @@
 using Index = INDEX;
 using Values = Pack<T, VECTOR_SIZE>;
 
-constexpr Index row_size = BLOCK_SIZE * VECTOR_SIZE;
+constexpr Index row_size = Index{BLOCK_SIZE} * VECTOR_SIZE;
 constexpr Index tile_size = row_size * UNROLL;
 constexpr u64 access_bytes = sizeof(T) * (EXPLICIT_VECTORS ? VECTOR_SIZE : 1);
 

@@ -36,7 +36,8 @@ private:
     } else if constexpr (sizeof(T) <= sizeof(u64)) {
       return static_cast<T>((bits >> (8 * (sizeof(Bits) - sizeof(T)) + 1)) | 1U);
     } else {
-      return static_cast<T>((static_cast<u128>(bits >> 1U) << 64U) | (bits * bits) | 1U);
+      return static_cast<T>((static_cast<u128>(bits >> 1U) << 64U) |
+                            (static_cast<u64>(bits) * bits) | 1U);
     }
   }
 
@@ -58,7 +59,7 @@ public:
 
   [[nodiscard]] MEMBER T at(u64 position) const {
     const Inputs in(seed_, position);
-    return static_cast<T>(constant_ + (a_ * in.a()) + (b_ * in.b()) + (c_ * in.c()));
+    return constant_ + (a_ * in.a()) + (b_ * in.b()) + (c_ * in.c());
   }
 
   [[nodiscard]] MEMBER bool accepts(T actual, u64 position) const {

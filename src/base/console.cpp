@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 
 #include <cstdio>
+#include <fcntl.h>
 #include <string>
 #include <unistd.h>
 
@@ -29,6 +30,14 @@ void say(std::string_view message) {
 }
 
 } // namespace
+
+void reserve_standard_streams() {
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(descriptor, F_GETFD) < 0) {
+      open("/dev/null", O_RDONLY);
+    }
+  }
+}
 
 void set_quiet(bool quiet) {
   is_quiet = quiet;

@@ -6,6 +6,10 @@
 
 namespace gbench::console {
 
+/// Keeps a file that is opened later from taking the number of a closed stdout or stderr, and with
+/// it their text. Writing to them still fails.
+void reserve_standard_streams();
+
 /// Silences notes and progress, but not errors.
 void set_quiet(bool quiet);
 

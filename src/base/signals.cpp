@@ -4,6 +4,8 @@
 #include <csignal>
 #include <cstring>
 #include <ctime>
+#include <string_view>
+#include <unistd.h>
 
 namespace gbench {
 namespace {
@@ -17,10 +19,17 @@ void remember(int signal) {
   int first = 0;
   if (received.compare_exchange_strong(first, signal)) {
     received_at = now;
+    alarm(2);
   } else if (signal != SIGPIPE && now > received_at + 1) {
     (void)std::signal(signal, SIG_DFL);
     (void)std::raise(signal);
   }
+}
+
+void explain_delay(int /*signal*/) {
+  constexpr std::string_view text =
+      "\ngbench: stopping when the running launch ends; signal again to quit at once\n";
+  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, text.data(), text.size());
 }
 
 } // namespace
@@ -30,6 +39,7 @@ const char* Interrupted::what() const noexcept {
 }
 
 void defer_signals() {
+  (void)std::signal(SIGALRM, explain_delay);
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
     // nohup asks for SIGHUP to stay ignored.
     if (std::signal(signal, remember) == SIG_IGN && signal == SIGHUP) {

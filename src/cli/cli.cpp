@@ -165,6 +165,7 @@ int dispatch(const Names& command_line, const Catalogue& catalogue, Machine& mac
 } // namespace
 
 int run_command_line(const Names& command_line, const Catalogue& catalogue, Machine& machine) {
+  console::reserve_standard_streams();
   defer_signals();
   try {
     const int code = dispatch(command_line, catalogue, machine);

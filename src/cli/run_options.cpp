@@ -161,7 +161,10 @@ void apply_verify_variable(Settings& settings) {
   const std::string variable = environment("GBENCH_VERIFY");
   if (!trim(variable).empty() && find_setting(settings, options::verify) == nullptr) {
     try {
-      settings.push_back({options::verify.name, {to_text(parse_switch(variable))}});
+      if (!parse_switch(variable)) {
+        settings.push_back({options::verify.name, {"false"}});
+        console::note(fmt::format("GBENCH_VERIFY={}, so no result is verified", variable));
+      }
     } catch (const UsageError& error) {
       throw UsageError("GBENCH_VERIFY: {}", error.what());
     }

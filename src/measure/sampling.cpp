@@ -45,7 +45,8 @@ const Integer min_samples{{.name = "min-samples",
                            .role = Role::measuring,
                            .help = "Samples before the criterion may stop",
                            .when_unset = "10",
-                           .minimum = 1}};
+                           .minimum = 1,
+                           .maximum = 2e6}};
 
 const Real max_noise{{.name = "max-noise",
                       .role = Role::measuring,
@@ -77,7 +78,8 @@ const Integer target_samples{{.name = "target-samples",
                               .role = Role::measuring,
                               .help = "sample-count: the samples to take",
                               .when_unset = "100",
-                              .minimum = 1}};
+                              .minimum = 1,
+                              .maximum = 2e6}};
 
 const Real timeout{{.name = "timeout",
                     .role = Role::measuring,

@@ -56,10 +56,17 @@ Format format_of_file(const fs::path& path) {
 Outputs::Outputs(const std::vector<Destination>& destinations, Schema schema, Report report,
                  const RunFacts& facts)
     : schema_(std::move(schema)) {
+  // No file is emptied until all of them are open.
   for (const auto& [format, path] : destinations) {
-    Output output{path.empty() ? std::make_unique<Sink>() : std::make_unique<Sink>(path)};
+    outputs_.push_back(
+        {format, path.empty() ? std::make_unique<Sink>() : std::make_unique<Sink>(path)});
+  }
+  for (Output& output : outputs_) {
     Sink& sink = *output.sink;
-    switch (format) {
+    if (sink.is_own_file()) {
+      sink.clear();
+    }
+    switch (output.format) {
     case Format::table:
       output.writer = make_table_writer(sink, schema_, report);
       break;
@@ -82,7 +89,6 @@ Outputs::Outputs(const std::vector<Destination>& destinations, Schema schema, Re
       output.writer = make_markdown_writer(sink, schema_, report);
       break;
     }
-    outputs_.push_back(std::move(output));
   }
 }
 

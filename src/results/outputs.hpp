@@ -52,6 +52,7 @@ public:
 
 private:
   struct Output {
+    Format format;
     std::unique_ptr<Sink> sink;
     std::unique_ptr<Writer> writer{};
     bool broken = false;

@@ -14,7 +14,7 @@ namespace gbench {
 Sink::Sink(const fs::path& path) : name_(path) {
   std::error_code reported_by_open;
   fs::create_directories(path.parent_path(), reported_by_open);
-  descriptor_ = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  descriptor_ = open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
   if (descriptor_ < 0) {
     fail();
   }

@@ -12,7 +12,8 @@ class Sink {
 public:
   /// stdout.
   Sink() = default;
-  /// Makes the folders above the file, and empties it. Throws FileError, as does every write.
+  /// Makes the folders above the file, and leaves its content. Throws FileError, as does every
+  /// write.
   explicit Sink(const fs::path& path);
   Sink(const Sink&) = delete;
   Sink& operator=(const Sink&) = delete;

@@ -8,14 +8,15 @@
 namespace gbench {
 namespace {
 
-Mismatch find_mismatch(const Case& work, const Measurement& measurement) {
+Mismatch find_mismatch(const Case& work, const Measurement& measurement, bool may_launch) {
   const double shortest =
       std::min(measurement.device.best, measurement.batch.value_or(measurement.device).best);
   if (shortest < work.least_seconds) {
     return fmt::format("it returned early: after {}, where {} were asked for",
                        human_seconds(shortest), human_seconds(work.least_seconds));
   }
-  return work.check();
+  const Mismatch mismatch = work.check();
+  return !mismatch && may_launch && work.check_repeated ? work.check_repeated() : mismatch;
 }
 
 class Execution {
@@ -78,7 +79,8 @@ private:
       work.poison();
       work.launch();
     }
-    if (const Mismatch mismatch = verify ? find_mismatch(work, *measurement) : std::nullopt) {
+    if (const Mismatch mismatch =
+            verify ? find_mismatch(work, *measurement, !profile) : std::nullopt) {
       add_status(row, status::wrong, *mismatch);
       return;
     }

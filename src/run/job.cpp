@@ -29,6 +29,17 @@ std::string named_backend(const Point& point) {
   return name;
 }
 
+/// A sweep is often planned on a login node. Its points are then listed for a GPU of no particular
+/// architecture, which can do all that the back end's best can.
+DeviceInfo planning_device(const std::string& backend) {
+  DeviceInfo device{
+      .backend = backend, .name = "", .architecture = "", .features = {Feature::known_clock}};
+  if (backend != "hip") {
+    device.features.insert({Feature::ptx, Feature::bulk_prefetch, Feature::dependent_launch});
+  }
+  return device;
+}
+
 } // namespace
 
 Parameters device_parameters(DeviceKind kind) {
@@ -78,6 +89,10 @@ std::string Job::describe(std::uint64_t index) const {
 
 std::string Job::backend_for(const Point& point) const {
   if (benchmark_->device == DeviceKind::cpu) {
+    if (backend_of_compiler(point.value_or(options::compiler, "")) == "cuda") {
+      point.refuse(options::compiler,
+                   "that compiles for GPUs; use g++ or clang++, or the path cuda-hip");
+    }
     return cpu_backend_name;
   }
   const std::string named = named_backend(point);
@@ -99,19 +114,14 @@ DeviceInfo Job::device_for(const Point& point) const {
       throw NoDevice("{}\nwithout a GPU, --compile-only needs --gpu-architecture",
                      split(error.what(), '\n').front());
     }
-    // A sweep is often planned on a login node. Its points are listed for a GPU of no make.
-    return {.backend = "",
-            .name = "",
-            .architecture = "",
-            .features = {Feature::ptx, Feature::bulk_prefetch, Feature::dependent_launch,
-                         Feature::known_clock}};
+    return planning_device(named_backend(point));
   }
 }
 
 CheckedPoint Job::check(Point point) const {
   check_bounds(point);
   CheckedPoint checked{.device = device_for(point), .plan = {}};
-  if (!checked.device.backend.empty()) {
+  if (!checked.device.architecture.empty()) {
     checked.backend = &machine_->backend(checked.device.backend);
     checked.backend->choose_options(point, checked.device, benchmark_->code);
   }

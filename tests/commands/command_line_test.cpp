@@ -51,6 +51,7 @@ TEST_CASE("a mistake names its cause and the way out", "[command-line]") {
   check_refused(cpu + " --seed [1-8:*1]", "never ends");
   check_refused(cpu + " --threads 0", "the least allowed is 1");
   check_refused(cpu + " --compiler no-such-compiler", "no such program");
+  check_refused(cpu + " --compiler nvcc", "that compiles for GPUs");
   check_refused(cpu + " --kernel-dir /", "it has no stream/cpu_native.cpp");
   check_refused(cpu + " -o results.txt", "must end in .csv, .json or .md");
   check_refused(cpu + " -e 0", "--executions 0");
@@ -119,6 +120,7 @@ TEST_CASE("a short path takes the CPU where there is no GPU, but a named GPU sta
     CHECK(refused.out.empty());
     CHECK_CONTAINS(refused.err, "none here");
   }
+  CHECK(cells(run_ok(sandbox, "stream --backend hip --list-points"), "backend") == "hip");
   CHECK(sandbox.run("stream cuda-hip --array-size [1-3] --list-points").rows().size() == 3);
 }
 

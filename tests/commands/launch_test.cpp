@@ -79,8 +79,10 @@ TEST_CASE("nvbench's Markdown has exactly nvbench's cells", "[launch]") {
   const Result launch = run(latency + "--cold --md stdout" + superbench_flags);
   CHECK_CONTAINS(launch.out, "## kernel_launch");
   CHECK(count_nvbench_lines(launch.out, "") == 1);
-  CHECK(count_nvbench_lines(run("sleep openmp --duration-us 5 --ntimes 2 --md -").out,
-                            R"( *5 \|)") == 1);
+  CHECK(count_nvbench_lines(run("sleep openmp --duration-us 5 --ntimes 2 -e 2 --md -").out,
+                            R"( *5 \|)") == 2);
+  CHECK_CONTAINS(run("sleep openmp --duration-us 5 --ntimes 2 --no-verify --md -").out,
+                 "not verified");
 }
 
 TEST_CASE("nvbench's JSON and CSV hold the same times as our own", "[launch]") {

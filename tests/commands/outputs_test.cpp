@@ -63,6 +63,8 @@ TEST_CASE("nothing is touched until the whole sweep and every path are valid", "
   write_file(sandbox.path("old.csv"), "precious");
   CHECK(sandbox.run(copy + "-o old.csv --array-size [10,0]").code == exit_code::usage);
   CHECK(sandbox.run(copy + "-o old.csv -o old.csv/r.json").code == exit_code::failure);
+  fs::create_symlink("absent/r.csv", sandbox.path("dangling.csv"));
+  CHECK(sandbox.run(copy + "-o old.csv -o dangling.csv").code == exit_code::failure);
   CHECK(sandbox.run(copy + "-o old.csv -o ./old.csv").code == exit_code::usage);
   CHECK(sandbox.run(copy + "-o old.csv --device 99").code == exit_code::failure);
   CHECK(sandbox.run(copy + "-o old.csv --list-points").code == 0);
@@ -92,7 +94,7 @@ TEST_CASE("rows survive a signal", "[outputs]") {
       sandbox.start("sleep openmp --duration-us 1000 --ntimes [2,3,1e6] --threads 1 "
                     "-o r.json -o r.md --json nvbench.json -o r.csv");
   const auto lines = [&] { return split(read_file(sandbox.path("r.csv")), '\n').size(); };
-  for (int waits = 0; waits < 3000 && !(fs::exists(sandbox.path("r.csv")) && lines() == 4);
+  for (int waits = 0; waits < 3000 && (!fs::exists(sandbox.path("r.csv")) || lines() != 4);
        ++waits) {
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }

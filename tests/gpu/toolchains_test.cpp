@@ -41,6 +41,7 @@ TEST_CASE("nvcc compiles the kernels and CUB", "[cuda-toolkit]") {
 }
 
 TEST_CASE("what an NVIDIA target lacks is refused", "[cuda-toolkit]") {
+  check_refused(native + "--compile-only --gpu-architecture sm_90 --compiler g++", "need nvrtc");
   check_refused(native + "--compile-only --gpu-architecture sm_11", "compiles for sm_");
   check_refused(native + "--compile-only --gpu-architecture sm_80 --pdl", "needs sm_90");
   check_refused(

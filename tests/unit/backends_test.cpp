@@ -19,7 +19,7 @@ void put(const fs::path& path, const std::string& content) {
 TEST_CASE("free memory respects the tightest cgroup above the process", "[backends]") {
   const TemporaryFolder root;
   put(root.path() / "proc/meminfo", "MemTotal: 9000 kB\nMemAvailable: 8000 kB\n");
-  CHECK(free_host_memory(root.path()) == 8000 * 1024);
+  CHECK(free_host_memory(root.path()) == 8000UL * 1024);
 
   SECTION("version 2") {
     put(root.path() / "proc/self/cgroup", "0::/job/task\n");

@@ -114,8 +114,8 @@ std::string locate(const std::string& compiler) {
   return locate_compiler(compiler, fs::path(GBENCH_CUDA_ROOT) / "bin");
 }
 
-bool is_clang(const std::string& path) {
-  return contains(remembered_output({path, "--version"}), "clang");
+bool says(const std::string& compiler, std::string_view word) {
+  return contains(remembered_output({compiler, "--version"}), word);
 }
 
 class CudaBackend : public GpuBackend {
@@ -133,7 +133,10 @@ public:
     point.set(options::gpu_architecture, runnable_architecture(lower(typed), device));
     const std::string name =
         point.choose(options::compiler, code == Code::kernels ? "nvrtc" : "nvcc");
-    const bool is_nvcc = name != "nvrtc" && !is_clang(locate(name));
+    const bool is_nvcc = name != "nvrtc" && says(locate(name), "NVIDIA");
+    if (name != "nvrtc" && !is_nvcc && !says(locate(name), "clang")) {
+      point.refuse(options::compiler, "CUDA kernels need nvrtc, nvcc or clang++");
+    }
     if (code == Code::vendor_library && !is_nvcc) {
       point.refuse(options::compiler, "CUB's host code is built by nvcc");
     }
@@ -155,7 +158,7 @@ public:
           path, flags({"-arch=" + architecture, "-O3", "-shared", "-Xcompiler=-fPIC"}), ".cu",
           ".so");
     }
-    if (is_clang(path)) {
+    if (says(path, "clang")) {
       // PTX, with none of the toolkit's files: clang supports each new toolkit only much later.
       const std::string gpu =
           fmt::format("--offload-arch=sm_{}{}", target.capability, target.suffix);

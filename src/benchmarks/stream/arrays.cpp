@@ -113,6 +113,23 @@ Mismatch Arrays::check(const Traffic& kernel) {
   return mismatch;
 }
 
+Mismatch Arrays::check_rewritten(const std::function<void()>& launch) {
+  const std::uint64_t index = size_ * 5 / 8; // away from the ends, where a kernel would look
+  std::byte* element = a_.start + guard_bytes + (index * type_.bytes);
+  Element right{};
+  device_.download(right.data(), element, type_.bytes);
+  Element actual = right;
+  actual[0] = ~actual[0];
+  device_.upload(element, actual.data(), type_.bytes);
+  launch();
+  device_.download(actual.data(), element, type_.bytes);
+  if (actual == right) {
+    return std::nullopt;
+  }
+  return fmt::format("a repeated launch left a[{}] unwritten: expected {}, got {}", index,
+                     type_.format(right.data()), type_.format(actual.data()));
+}
+
 void Arrays::run(const Kernel& kernel, const Array& array, Formula content, bool poison,
                  u64 describe) const {
   constexpr std::uint32_t block = 256;

@@ -28,6 +28,8 @@ public:
   void restore_inputs();
   void poison_result(const Traffic& kernel);
   Mismatch check(const Traffic& kernel);
+  /// With the right result in a: spoils one element, which `launch` must restore.
+  Mismatch check_rewritten(const std::function<void()>& launch);
 
 private:
   struct Array {

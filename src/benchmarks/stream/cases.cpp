@@ -11,11 +11,14 @@ Case make_case(const PlannedCase& planned, const Implementation& implementation,
   const Launch launch = implementation.launch ? implementation.launch(point, traffic) : Launch{};
   StreamArguments arguments = arrays->arguments();
   arguments.tiles_per_block = launch.tiles_per_block;
+  const std::function<void()> run = [=] { kernel(launch.shape, arguments); };
+  const bool overwrites = traffic.writes_a && !traffic.reads_a();
   // Only nstream reads what it wrote. Its a grows by 14 a round at most, so it stays finite.
-  return {.launch = [=] { kernel(launch.shape, arguments); },
+  return {.launch = run,
           .reset = [=] { arrays->restore_inputs(); },
           .poison = [arrays, &traffic] { arrays->poison_result(traffic); },
           .check = [arrays, &traffic] { return arrays->check(traffic); },
+          .check_repeated = [=] { return overwrites ? arrays->check_rewritten(run) : Mismatch{}; },
           .bytes = traffic.arrays_moved() * array_bytes(point),
           .footprint = traffic.arrays_touched() * array_bytes(point)};
 }

@@ -128,10 +128,6 @@ std::string axis_text(const Axis& axis, const Row& state) {
   return whole_real ? fmt::format("{:.0f}", state.number(axis.column)) : state.text(axis.column);
 }
 
-double noise_of(const Row& state, const std::string& column) {
-  return is_set(state[column]) ? state.number(column) : 0;
-}
-
 std::unique_ptr<Writer> make_writer(Sink& sink, const Schema& schema, const RunFacts& facts,
                                     std::string (*render)(const Document&)) {
   return std::make_unique<NvbenchWriter>(sink, schema, facts, render);

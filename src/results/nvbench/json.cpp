@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace gbench::nvbench {
 namespace {
@@ -23,7 +24,8 @@ Json summary(const std::string& tag, const std::string& name, const std::string&
 void add_times(Json& summaries, const Row& state, const std::string& clock, const Names& columns) {
   const std::string tag = "nv/cold/time/" + clock;
   const std::string title = (clock == "cpu" ? "CPU" : "GPU") + std::string(" Time");
-  const double noise = noise_of(state, columns[4]);
+  const double noise =
+      is_set(state[columns[4]]) ? state.number(columns[4]) : HUGE_VAL; // of one sample
   summaries.push_back(summary(tag + "/min", "Min " + title, "duration", state[columns[0]], true));
   summaries.push_back(summary(tag + "/max", "Max " + title, "duration", state[columns[1]], true));
   summaries.push_back(summary(tag + "/mean", title, "duration", state[columns[2]]));
@@ -73,7 +75,8 @@ Json state_json(const Document& document, const Section& section, const Row& sta
             {"type_config_index", 0},
             {"axis_values", values},
             {"summaries", ok ? summaries_of(state, *device) : Json()},
-            {"is_skipped", !ok}};
+            {"is_skipped", !ok},
+            {"is_verified", ok && state["verify"] == Value{true}}};
   if (!ok) {
     json["skip_reason"] = state.text(column::status) + ": " + state.text(column::reason);
   }

@@ -34,9 +34,6 @@ struct Document {
 /// An axis's value as nvbench writes it.
 std::string axis_text(const Axis& axis, const Row& state);
 
-/// A single sample has no deviation. Readers of these formats need a number, and get 0.
-double noise_of(const Row& state, const std::string& column);
-
 /// Bytes a second, over the mean time as nvbench has it.
 inline double mean_rate(const Row& state) {
   return state.number("bytes") / state.number("avg-time");

@@ -27,6 +27,11 @@ std::string percent(double fraction) {
   return fmt::format("{:.2f}%", 100 * fraction);
 }
 
+/// A single sample has no deviation, but the tables' readers lose a line that lacks the number.
+double noise_of(const Row& state, const std::string& column) {
+  return is_set(state[column]) ? state.number(column) : 0;
+}
+
 std::string byte_rate(double rate) {
   return rate >= 1e12 ? fmt::format("{:.3f} TB/s", rate / 1e12)
                       : fmt::format("{:.3f} GB/s", rate / 1e9);
@@ -42,7 +47,9 @@ std::vector<Cell> cells_of(const Section& section, const Row& state, const Devic
   std::vector<Cell> cells;
   cells.reserve(section.axes.size());
   for (const Axis& axis : section.axes) {
-    cells.push_back({axis.title, gbench::markdown_text(axis_text(axis, state))});
+    // Repeats are repeated lines, since a further cell would shift the others.
+    const bool shown = axis.column != column::execution;
+    cells.push_back({axis.title, shown ? gbench::markdown_text(axis_text(axis, state)) : ""});
   }
   const bool moves_data = is_set(state["bytes"]);
   const bool has_peak = moves_data && device.peak_bytes_per_second > 0;
@@ -109,6 +116,10 @@ std::string section_text(const Document& document, const Section& section) {
     if (!lines.empty()) {
       text += fmt::format("\n### [{}] {}\n\n{}", document.id_of(device), device.name, table(lines));
     }
+  }
+  if (std::ranges::any_of(section.states,
+                          [](const Row& state) { return state["verify"] == Value{false}; })) {
+    text += "\nThese results are not verified.\n";
   }
   for (const Row& state : section.states) {
     if (!is_ok(state)) {

@@ -36,8 +36,8 @@ private:
     } else if constexpr (sizeof(T) <= sizeof(u64)) {
       return static_cast<T>((bits >> (8 * (sizeof(Bits) - sizeof(T)) + 1)) | 1U);
     } else {
-      return static_cast<T>((static_cast<u128>(bits >> 1U) << 64U) |
-                            (static_cast<u64>(bits) * bits) | 1U);
+      const u64 low = static_cast<u64>(bits) * bits;
+      return static_cast<T>((static_cast<u128>(bits >> 1U) << 64U) | low | 1U);
     }
   }
 

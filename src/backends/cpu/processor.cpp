@@ -36,10 +36,12 @@ std::set<Feature> processor_features() {
 }
 
 double core_clock_share() {
-  // A chain of additions takes one core cycle each, while the time stamp counter runs at the
-  // nominal clock. The best of three is free of interrupts.
-  constexpr int additions_per_turn = 64;
-  constexpr int turns = 64;
+  // A chain of multiplications takes three core cycles each, even beside a busy sibling thread,
+  // while the time stamp counter runs at the nominal clock. The best of three is free of
+  // interrupts.
+  constexpr int cycles_per_product = 3;
+  constexpr int products_per_turn = 32;
+  constexpr int turns = 48;
   std::uint64_t fewest_ticks = std::numeric_limits<std::uint64_t>::max();
   for (int attempt = 0; attempt < 3; ++attempt) {
     // NOLINTBEGIN(misc-const-correctness): the assembly changes them
@@ -47,12 +49,12 @@ double core_clock_share() {
     const std::uint64_t start = chain;
     int left = turns;
     // NOLINTEND(misc-const-correctness)
-    asm volatile("1: .rept %c2\n add %0, %0\n .endr\n dec %1\n jnz 1b\n lfence"
+    asm volatile("1: .rept %c2\n imul %0, %0\n .endr\n dec %1\n jnz 1b\n lfence"
                  : "+r"(chain), "+r"(left)
-                 : "i"(additions_per_turn));
+                 : "i"(products_per_turn));
     fewest_ticks = std::min<std::uint64_t>(fewest_ticks, __rdtsc() - start);
   }
-  return additions_per_turn * turns / static_cast<double>(fewest_ticks);
+  return cycles_per_product * products_per_turn * turns / static_cast<double>(fewest_ticks);
 }
 
 double nominal_clock_hertz() {

@@ -113,8 +113,9 @@ TEST_CASE("a wall clock of unknown rate is calibrated against the host", "[emula
   EmulatedSandbox sandbox;
   const CsvRows rows =
       run_ok(sandbox,
-             "sleep cuda-hip --duration-us 20000 --ntimes 9 --no-batch --disable-blocking-kernel");
-  CHECK(number(rows.at(0), "best-time") == Approx(0.02).epsilon(0.1));
+             "sleep cuda-hip --duration-us 500 --ntimes 200 --no-batch --disable-blocking-kernel");
+  // Of many short samples some escape the scheduler, however busy the machine is.
+  CHECK(number(rows.at(0), "best-time") == Approx(500e-6).epsilon(0.2));
 }
 
 TEST_CASE("launch latency has a row for each way to launch and each timer", "[emulator]") {

@@ -3,8 +3,11 @@ include(FetchContent)
 
 function(gbench_require name repository commit)
   FetchContent_Declare(${name} GIT_REPOSITORY https://github.com/${repository}.git GIT_TAG ${commit}
-                       SYSTEM FIND_PACKAGE_ARGS ${ARGN})
+                       FIND_PACKAGE_ARGS ${ARGN})
+  # Their headers' warnings are not ours. FetchContent's own SYSTEM breaks downloads in CMake 3.25.1.
+  set_property(DIRECTORY PROPERTY SYSTEM ON)
   FetchContent_MakeAvailable(${name})
+  set_property(DIRECTORY PROPERTY SYSTEM OFF)
   set(${name}_VERSION "${${name}_VERSION}" PARENT_SCOPE)
 endfunction()
 

@@ -14,13 +14,16 @@ gbench_layer(measure
   USES base)
 
 gbench_layer(results
-  SOURCES csv.cpp json.cpp layout.cpp outputs.cpp report.cpp row.cpp sink.cpp spool.cpp table.cpp
-          nvbench/document.cpp nvbench/json.cpp nvbench/tables.cpp
+  SOURCES csv.cpp json.cpp layout.cpp outputs.cpp report.cpp row.cpp side_by_side.cpp sink.cpp
+          spool.cpp table.cpp nvbench/document.cpp nvbench/json.cpp nvbench/tables.cpp
   USES base
   LINKS nlohmann_json::nlohmann_json)
 
 gbench_layer(benchmarks
   SOURCES catalogue.cpp data_type.cpp
+          histogram/binning.cpp histogram/cases.cpp histogram/cpu.cpp histogram/data.cpp
+          histogram/gpu.cpp histogram/levels.cpp histogram/problem.cpp histogram/reference.cpp
+          histogram/sample_file.cpp histogram/sample_type.cpp histogram/vendor.cpp
           launch/latency.cpp launch/sleep.cpp launch/waiting.cpp
           stream/arrays.cpp stream/cases.cpp stream/cpu.cpp stream/gpu.cpp stream/problem.cpp
   USES base)
@@ -46,7 +49,8 @@ add_custom_command(
 target_sources(gbench_backends PRIVATE embedded_kernels.cpp)
 
 gbench_layer(run
-  SOURCES context.cpp execution.cpp job.cpp progress.cpp rows.cpp runner.cpp version.cpp
+  SOURCES context.cpp execution.cpp job.cpp progress.cpp rows.cpp runner.cpp sweep_files.cpp
+          version.cpp
   USES backends results sweep)
 set_source_files_properties(run/version.cpp PROPERTIES
                             COMPILE_DEFINITIONS "GBENCH_VERSION=\"${PROJECT_VERSION}\"")

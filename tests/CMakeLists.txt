@@ -2,6 +2,7 @@ add_executable(gbench_tests
   commands/command_line_test.cpp commands/compiling_test.cpp commands/launch_test.cpp
   commands/outputs_test.cpp commands/stream_test.cpp
   gpu/device_test.cpp gpu/toolchains_test.cpp
+  histogram/checks.cpp histogram/cpu_test.cpp histogram/device_test.cpp
   support/run.cpp
   unit/backends_test.cpp unit/engine_test.cpp unit/results_test.cpp unit/sweep_test.cpp)
 target_include_directories(gbench_tests PRIVATE .)
@@ -21,7 +22,8 @@ set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost CONFIG QUIET COMPONENTS context)
 if(Boost_FOUND)
   target_sources(gbench_tests PRIVATE
-                 emulator/emulator.cpp emulator/emulator_test.cpp emulator/scheduler.cpp)
+                 emulator/emulator.cpp emulator/emulator_test.cpp emulator/scheduler.cpp
+                 histogram/emulator_test.cpp)
   target_link_libraries(gbench_tests PRIVATE Boost::context)
 endif()
 
@@ -61,17 +63,20 @@ function(gbench_test name tags)
   endif()
 endfunction()
 
-foreach(name IN ITEMS backends command-line compiling engine launch outputs results stream sweep)
+foreach(name IN ITEMS backends command-line compiling engine histogram launch outputs results
+                      stream sweep)
   gbench_test(${name} "[${name}]")
 endforeach()
 
 find_program(HIPCC hipcc HINTS "${HIP_INCLUDE_DIR}/../bin")
 find_path(ROCPRIM_INCLUDE_DIR rocprim/rocprim.hpp HINTS "${HIP_INCLUDE_DIR}")
 gbench_test(emulator "[emulator]" IF Boost_FOUND)
+gbench_test(histogram-emulator "[histogram-emulator]" IF Boost_FOUND)
 gbench_test(cuda-toolkit "[cuda-toolkit]" IF CUDAToolkit_FOUND)
 gbench_test(hip-toolkit "[hip-toolkit]" IF GBENCH_HIP_FOUND HIPCC ROCPRIM_INCLUDE_DIR)
 
 gbench_test(gpu "[gpu]~[cuda]" ON "cuda|hip")
+gbench_test(gpu-streams "[gpu-streams]" ON "cuda|hip")
 gbench_test(gpu-cuda "[cuda]" ON cuda)
 gbench_test(gpu-hip-on-nvidia "[gpu]~[cuda]~[vendor]" IF CUDAToolkit_FOUND GBENCH_HIP_FOUND ON cuda
             ENVIRONMENT "GBENCH_BINARY=${CMAKE_CURRENT_BINARY_DIR}/gbench_hip_on_nvidia")

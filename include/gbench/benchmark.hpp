@@ -8,6 +8,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace gbench {
@@ -25,10 +26,17 @@ struct Plan {
   Point point;
   std::uint64_t memory_bytes = 0;
   std::vector<PlannedCase> cases{};
+  /// The user's files that the point reads.
+  Names input_files{};
+  /// The option that names the file for Case::save, if it is set.
+  const Text* saved_to = nullptr;
 };
 
 /// What a verifier found: nothing, or the count, first index, expected and actual value.
 using Mismatch = std::optional<std::string>;
+
+/// Values by the names of their columns.
+using Results = std::vector<std::pair<std::string, Value>>;
 
 enum class Timer : std::uint8_t {
   device,  ///< the device's own timer
@@ -48,6 +56,10 @@ struct Case {
   /// Timed launches find the right result already in place, and the checked one does not. After
   /// `check`, this launches once more to catch a kernel that tells them apart. May be empty.
   std::function<Mismatch()> check_repeated{};
+  /// Writes what the work computed, piece by piece. Called only after an ok row.
+  std::function<void(const std::function<void(std::string_view)>& write)> save{};
+  /// The values of those ExtraColumns that have no function. Called after the samples.
+  std::function<Results()> results{};
   /// Compulsory traffic: each needed input once, each output once.
   std::uint64_t bytes = 0;
   /// Distinct bytes touched, which decides `in-cache`.
@@ -71,14 +83,23 @@ struct Summary {
   std::int64_t count = 0;
 };
 
-enum class Unit : std::uint8_t { none, seconds, microseconds, fraction, percent, rate, bytes };
+enum class Unit : std::uint8_t {
+  none,
+  seconds,
+  microseconds,
+  fraction,
+  percent,
+  ratio,
+  rate,
+  bytes
+};
 
 /// A result column that only some benchmarks have.
 struct ExtraColumn {
   std::string name;
   Unit unit = Unit::none;
   std::function<Value(const Point&, const Summary&, const std::function<double()>& timer_step)>
-      value;
+      value{};
 };
 
 enum class Cache : std::uint8_t { cold, warm };
@@ -100,11 +121,15 @@ struct Benchmark {
   /// For the help: how `bytes` is counted.
   std::string traffic{};
   /// For the help: options to put after the path.
-  std::string example;
+  std::string example{};
   DeviceKind device = DeviceKind::cpu;
   Code code = Code::kernels;
   /// Taken when the path stops before the implementation.
   bool fastest = false;
+  /// Taken when the path stops even earlier, and leaves several fastest ones.
+  bool first_choice = false;
+  /// A sweep's table ends with each implementation's geometric-mean bandwidth.
+  bool averages_bandwidth = false;
   Headline headline = Headline::median;
   RateUnit rate_unit = RateUnit::gigabytes;
   Parameters parameters{};

@@ -51,6 +51,8 @@ struct DeviceInfo {
   std::uint32_t max_unit_threads = 2048;
   std::uint32_t max_block_threads = 1024;
   Extent max_block{1024, 1024, 64};
+  /// The most shared memory that one block can have.
+  std::uint32_t max_shared_bytes = 48 * 1024;
   std::set<Feature> features{};
 
   [[nodiscard]] bool has(Feature feature) const { return features.contains(feature); }
@@ -60,10 +62,17 @@ struct DeviceInfo {
 struct Shape {
   Extent grid{1, 1, 1};
   Extent block{1, 1, 1};
-  /// Dynamic shared memory, up to 48 KiB.
+  /// Dynamic shared memory.
   std::uint32_t shared_bytes = 0;
   bool dependent_launch = false;
 };
+
+/// Fills the device once, for a kernel whose threads share out the work.
+inline Shape every_thread(const DeviceInfo& device) {
+  constexpr std::uint32_t block = 256;
+  const auto blocks = static_cast<std::uint32_t>(device.units) * device.max_unit_threads / block;
+  return {.grid = {blocks, 1, 1}, .block = {block, 1, 1}};
+}
 
 /// A compiled entry point, whose only argument is one struct.
 class Kernel {

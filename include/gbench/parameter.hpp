@@ -18,7 +18,14 @@ enum class Role : std::uint8_t {
   run,       ///< holds for the whole run: takes no range and has no column
 };
 
-enum class Type : std::uint8_t { flag, integer, real, text, name_list };
+enum class Type : std::uint8_t {
+  flag,
+  integer,
+  real,
+  number, ///< an integer where 64 bits hold it exactly, else a real
+  text,
+  name_list,
+};
 
 struct Choice {
   std::string name;
@@ -48,6 +55,9 @@ struct Parameter {
   /// Set by Option.
   Type type = Type::text;
 
+  [[nodiscard]] bool is_numeric() const {
+    return type == Type::integer || type == Type::real || type == Type::number;
+  }
   /// Whether --no-NAME exists.
   [[nodiscard]] bool has_negation() const { return type == Type::flag && !name.starts_with("no-"); }
 };
@@ -64,6 +74,8 @@ struct Option : Parameter {
       type = Type::integer;
     } else if constexpr (std::is_same_v<T, double>) {
       type = Type::real;
+    } else if constexpr (std::is_same_v<T, Value>) {
+      type = Type::number;
     } else if constexpr (std::is_same_v<T, Names>) {
       type = Type::name_list;
     } else {
@@ -75,6 +87,7 @@ struct Option : Parameter {
 using Flag = Option<bool>;
 using Integer = Option<std::int64_t>;
 using Real = Option<double>;
+using Number = Option<Value>;
 using Text = Option<std::string>;
 
 } // namespace gbench

@@ -27,6 +27,11 @@ public:
     return has(option) ? (*this)[option] : otherwise;
   }
 
+  /// For an option that is never negative.
+  [[nodiscard]] std::uint64_t count(const Integer& option) const {
+    return static_cast<std::uint64_t>((*this)[option]);
+  }
+
   /// Gives an unset option a value, which the row then records. Returns the value in force.
   template <class T>
   T choose(const Option<T>& option, std::type_identity_t<T> choice) {

@@ -25,6 +25,15 @@ extern "C" int gbench_run_on_team(int threads, void (*task)(void*, int), void* c
   return started;
 }
 
+DEVICE u32 count_ones(u32 word) {
+  return __builtin_popcount(word);
+}
+
+/// a * b + c, rounded once.
+DEVICE f64 fused(f64 a, f64 b, f64 c) {
+  return __builtin_fma(a, b, c);
+}
+
 /// Nanoseconds on the steady clock.
 DEVICE u64 wall_clock() {
   timespec now{};

@@ -12,6 +12,11 @@
 
 #define KERNEL extern "C" __global__
 
+#ifndef DYNAMIC_SHARED
+/// Declares `name` as the shared memory whose size the launch gives, aligned to 16 bytes.
+#define DYNAMIC_SHARED(name) extern __shared__ Word16 name[]
+#endif
+
 template <class To, class From>
 DEVICE To bit_cast(const From& from) {
   static_assert(sizeof(To) == sizeof(From), "bit_cast keeps the size");

@@ -27,6 +27,23 @@ DEVICE u32 shuffle_word_down(u32 word, int distance) {
   return __shfl_down(word, static_cast<u32>(distance));
 }
 
+DEVICE u32 shuffle_word_up(u32 word, int distance) {
+  return __shfl_up(word, static_cast<u32>(distance));
+}
+
+DEVICE u32 shuffle_word_from(u32 word, int lane) {
+  return __shfl(word, lane);
+}
+
+DEVICE u32 count_ones(u32 word) {
+  return __builtin_popcount(word);
+}
+
+/// a * b + c, rounded once.
+DEVICE f64 fused(f64 a, f64 b, f64 c) {
+  return __builtin_fma(a, b, c);
+}
+
 /// Ticks at a rate that does not follow the core's clock.
 DEVICE u64 wall_clock() {
   return static_cast<u64>(wall_clock64());

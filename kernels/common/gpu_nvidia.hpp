@@ -20,6 +20,23 @@ DEVICE u32 shuffle_word_down(u32 word, int distance) {
   return __shfl_down_sync(~0U, word, distance);
 }
 
+DEVICE u32 shuffle_word_up(u32 word, int distance) {
+  return __shfl_up_sync(~0U, word, distance);
+}
+
+DEVICE u32 shuffle_word_from(u32 word, int lane) {
+  return __shfl_sync(~0U, word, lane);
+}
+
+DEVICE u32 count_ones(u32 word) {
+  return __popc(word);
+}
+
+/// a * b + c, rounded once.
+DEVICE f64 fused(f64 a, f64 b, f64 c) {
+  return fma(a, b, c);
+}
+
 /// Nanoseconds, at a rate that does not follow the core's clock.
 DEVICE u64 wall_clock() {
   u64 now = 0;

@@ -10,6 +10,8 @@
 #define __shared__ __attribute__((shared))
 #define __forceinline__ inline __attribute__((always_inline))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
+#define __popc __builtin_popcount
+#define fma __builtin_fma
 #define memcpy __builtin_memcpy
 
 #include <__clang_cuda_builtin_vars.h>
@@ -22,6 +24,14 @@ static __device__ __forceinline__ u32 __shfl_down_sync(u32 lanes, u32 word, int 
   return static_cast<u32>(__nvvm_shfl_sync_down_i32(lanes, static_cast<int>(word), distance, 31));
 }
 
+static __device__ __forceinline__ u32 __shfl_up_sync(u32 lanes, u32 word, int distance) {
+  return static_cast<u32>(__nvvm_shfl_sync_up_i32(lanes, static_cast<int>(word), distance, 0));
+}
+
+static __device__ __forceinline__ u32 __shfl_sync(u32 lanes, u32 word, int lane) {
+  return static_cast<u32>(__nvvm_shfl_sync_idx_i32(lanes, static_cast<int>(word), lane, 31));
+}
+
 template <class T>
 static __device__ __forceinline__ T atomicAdd(T* address, T value) {
   return __atomic_fetch_add(address, value, __ATOMIC_RELAXED);
@@ -30,5 +40,9 @@ static __device__ __forceinline__ T atomicAdd(T* address, T value) {
 template <class T>
 static __device__ __forceinline__ T atomicMin(T* address, T value) {
   return __atomic_fetch_min(address, value, __ATOMIC_RELAXED);
+}
+
+static __device__ __forceinline__ u32 atomicCAS(u32* address, u32 expected, u32 value) {
+  return __sync_val_compare_and_swap(address, expected, value);
 }
 // NOLINTEND(bugprone-reserved-identifier)

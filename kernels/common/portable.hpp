@@ -1,6 +1,6 @@
 #pragma once
 
-// For verifiers: plain parallel loops that compile for the CPU and for GPUs alike.
+// Plain parallel loops that compile for the CPU and for GPUs alike.
 
 #if defined(__CUDACC__) || defined(__CUDA__) || defined(__HIP__)
 #include "common/gpu.hpp"
@@ -18,6 +18,11 @@ DEVICE void for_own_indices(u64 size, Visit visit) {
   for (u64 i = (static_cast<u64>(blockIdx.x) * blockDim.x) + threadIdx.x; i < size; i += threads) {
     visit(i);
   }
+}
+
+/// A GPU's block or a CPU's thread. Atomics of different workers are best kept apart.
+DEVICE u32 worker_index() {
+  return blockIdx.x;
 }
 
 template <class T>
@@ -43,6 +48,10 @@ DEVICE void for_own_indices(u64 size, Visit visit) {
   for (u64 i = share.begin; i < share.end; ++i) {
     visit(i);
   }
+}
+
+DEVICE u32 worker_index() {
+  return static_cast<u32>(omp_get_thread_num());
 }
 
 template <class T>

@@ -21,6 +21,10 @@ std::string DataType::kernel_type() const {
   return fmt::format("{}{}", floating ? 'f' : 'u', 8 * bytes);
 }
 
+std::string DataType::signed_kernel_type() const {
+  return floating || !is_signed ? kernel_type() : fmt::format("i{}", 8 * bytes);
+}
+
 std::string DataType::format(const std::byte* element) const {
   if (floating) {
     return bytes == 4 ? fmt::to_string(read<float>(element))
@@ -48,6 +52,9 @@ const DataType& data_type(const std::string& name) {
       {"int16", {"i16", "int16_t", "short"}, 2},
       {"int32", {"i32", "int32_t", "int"}, 4},
       {"int64", {"i64", "int64_t", "long"}, 8},
+      {"uint8", {"u8", "uint8_t"}, 1, false, false},
+      {"uint16", {"u16", "uint16_t"}, 2, false, false},
+      {"uint32", {"u32", "uint32_t", "unsigned"}, 4, false, false},
       {"int128", {"i128", "__int128"}, 16},
   };
   return *std::ranges::find(types, name, &DataType::name);

@@ -14,9 +14,12 @@ struct DataType {
   Names aliases;
   std::uint64_t bytes = 0;
   bool floating = false;
+  bool is_signed = true;
 
   /// The float or unsigned type of this width in kernels/common/types.hpp.
   [[nodiscard]] std::string kernel_type() const;
+  /// The same with the sign that an integer has.
+  [[nodiscard]] std::string signed_kernel_type() const;
   /// An element's value for a message; integers wider than 64 bits in hexadecimal.
   [[nodiscard]] std::string format(const std::byte* element) const;
 };

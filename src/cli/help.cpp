@@ -36,6 +36,7 @@ std::string placeholder_of(const Parameter& parameter) {
   case Type::integer:
     return join(Names(static_cast<std::size_t>(parameter.arity), "N"), " ");
   case Type::real:
+  case Type::number:
     return "X";
   case Type::name_list:
     return "[NAME,...]";

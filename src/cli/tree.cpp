@@ -100,6 +100,9 @@ Selection select(const Catalogue& catalogue, const Path& path, const Settings& s
   }
   if (!path.all && chosen.size() > 1) {
     std::erase_if(chosen, [](const Benchmark* benchmark) { return !benchmark->fastest; });
+    if (chosen.size() > 1) {
+      std::erase_if(chosen, [](const Benchmark* benchmark) { return !benchmark->first_choice; });
+    }
     if (chosen.size() != 1) {
       throw UsageError("`gbench {}` needs one more word: {}", join(path.words, " "),
                        join(children_of(catalogue, path.words), ", "));

@@ -126,6 +126,8 @@ std::string display(const Column& column, const Value& value) {
     return fmt::format("{:.2f}%", 100 * number);
   case Unit::percent:
     return fmt::format("{:.1f}%", number);
+  case Unit::ratio:
+    return fmt::format("{:.2f}×", number);
   case Unit::rate:
     return fmt::format("{:.1f}", number);
   case Unit::bytes:

@@ -7,10 +7,6 @@
 namespace gbench {
 namespace {
 
-bool is_ok(const Row& row) {
-  return row.text(column::status) == status::ok;
-}
-
 /// The cells that tell rows apart, leaving out one kind of option.
 Names identity(const Row& row, const Schema& schema, Kind without = Kind::result) {
   Names cells;
@@ -76,15 +72,15 @@ void visit_best(const Schema& schema, const RowSource& rows, const RowVisitor& v
   };
   std::map<Names, Best> best;
   visit_medians(schema, rows, [&](const Row& row) {
-    if (is_ok(row)) {
+    if (row.is_ok()) {
       const Best own{row.number(column::time), row.point};
       Best& known = best.emplace(identity(row, schema, Kind::tuning), own).first->second;
       known = own.time < known.time ? own : known;
     }
   });
   visit_medians(schema, rows, [&](const Row& row) {
-    if (is_ok(row) ? best.at(identity(row, schema, Kind::tuning)).point == row.point
-                   : row.text(column::status) != status::skipped || best.empty()) {
+    if (row.is_ok() ? best.at(identity(row, schema, Kind::tuning)).point == row.point
+                    : row.text(column::status) != status::skipped || best.empty()) {
       visit(row);
     }
   });

@@ -10,6 +10,10 @@ const Value& Row::operator[](const std::string& column) const {
   return found == cells_.end() ? missing : found->second;
 }
 
+bool Row::is_ok() const {
+  return text(column::status) == status::ok;
+}
+
 void Row::set(const std::string& column, const Value& value) {
   const auto* real = std::get_if<double>(&value);
   if (const auto* tuple = std::get_if<Tuple>(&value)) {

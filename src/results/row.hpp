@@ -30,6 +30,8 @@ struct Column {
   Unit unit = Unit::none;
   /// A result that the short table shows.
   bool headline = false;
+  /// A sweep's table ends with its geometric mean for each implementation.
+  bool averaged = false;
   /// An option whose values come from the sweep, and are not chosen point by point.
   bool typed = false;
   std::string nvbench_axis{};
@@ -49,6 +51,8 @@ public:
     return to_number((*this)[column]);
   }
   [[nodiscard]] const std::map<std::string, Value>& cells() const { return cells_; }
+
+  [[nodiscard]] bool is_ok() const;
 
   /// A tuple fills the columns name-0, name-1 and so on.
   void set(const std::string& column, const Value& value);

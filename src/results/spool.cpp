@@ -32,32 +32,47 @@ Spool::Spool() : file_(std::tmpfile(), std::fclose) {
   require(file_ != nullptr);
 }
 
-void Spool::add(const Row& row) {
+Spool::Place Spool::add(const Row& row) {
   Json cells = Json::array();
   for (const auto& [column, value] : row.cells()) {
     cells.push_back(Json::array({column, json_of(value)}));
   }
   const std::vector<std::uint8_t> record = Json::to_msgpack(Json::array({row.point, cells}));
   const std::size_t size = record.size();
-  require(std::fseek(file_.get(), 0, SEEK_END) == 0 &&
-          std::fwrite(&size, sizeof size, 1, file_.get()) == 1 &&
+  require(std::fseek(file_.get(), 0, SEEK_END) == 0);
+  const Place place = std::ftell(file_.get());
+  require(std::fwrite(&size, sizeof size, 1, file_.get()) == 1 &&
           std::fwrite(record.data(), size, 1, file_.get()) == 1);
+  return place;
+}
+
+Row Spool::at(Place place) const {
+  Row row;
+  require(std::fseek(file_.get(), place, SEEK_SET) == 0 && read_next(row));
+  return row;
 }
 
 void Spool::replay(const RowVisitor& visit) const {
   require(std::fseek(file_.get(), 0, SEEK_SET) == 0);
-  std::vector<std::uint8_t> record;
-  for (std::size_t size = 0; std::fread(&size, sizeof size, 1, file_.get()) == 1;) {
-    record.resize(size);
-    require(std::fread(record.data(), size, 1, file_.get()) == 1);
-    const Json json = Json::from_msgpack(record);
-    Row row;
-    row.point = json[0];
-    for (const Json& cell : json[1]) {
-      row.set(cell[0], value_of(cell[1]));
-    }
+  for (Row row; read_next(row);) {
     visit(row);
   }
+}
+
+bool Spool::read_next(Row& row) const {
+  std::size_t size = 0;
+  if (std::fread(&size, sizeof size, 1, file_.get()) != 1) {
+    return false;
+  }
+  std::vector<std::uint8_t> record(size);
+  require(std::fread(record.data(), size, 1, file_.get()) == 1);
+  const Json json = Json::from_msgpack(record);
+  row = {};
+  row.point = json[0];
+  for (const Json& cell : json[1]) {
+    row.set(cell[0], value_of(cell[1]));
+  }
+  return true;
 }
 
 } // namespace gbench

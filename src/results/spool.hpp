@@ -17,10 +17,16 @@ class Spool {
 public:
   Spool();
 
-  void add(const Row& row);
+  using Place = long;
+
+  Place add(const Row& row);
+  [[nodiscard]] Row at(Place place) const;
   void replay(const RowVisitor& visit) const;
 
 private:
+  /// False at the end of the file.
+  bool read_next(Row& row) const;
+
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "results/layout.hpp"
+#include "results/side_by_side.hpp"
 
 #include <fmt/core.h>
 
@@ -10,6 +11,8 @@
 
 namespace gbench {
 namespace {
+
+const std::string means_title = "Geometric-mean bandwidth";
 
 std::string pad(const std::string& text, const Layout::Heading& heading) {
   const std::string blanks(heading.width - std::min(heading.width, display_width(text)), ' ');
@@ -44,14 +47,20 @@ public:
 
   void finish() override {
     if (has_rows_) {
-      const RowSource lines =
-          report_lines(report_, schema_, [&](const RowVisitor& visit) { spool_.replay(visit); });
-      print(Layout(schema_, lines, report_ == Report::full), lines);
+      const SideBySide compared(
+          schema_,
+          report_lines(report_, schema_, [&](const RowVisitor& visit) { spool_.replay(visit); }));
+      const RowSource lines = [&](const RowVisitor& visit) { compared.replay(visit); };
+      print(Layout(compared.schema(), lines, report_ == Report::full), lines);
+      if (const Names means = compared.means(); !means.empty()) {
+        print_means(means);
+      }
     }
   }
 
 protected:
   virtual void print(const Layout& layout, const RowSource& lines) = 0;
+  virtual void print_means(const Names& means) = 0;
   [[nodiscard]] Sink& sink() const { return sink_; }
   [[nodiscard]] const Schema& schema() const { return schema_; }
 
@@ -91,6 +100,14 @@ protected:
       const std::string_view style = state == status::skipped ? faint : "";
       print_line(join(padded(layout, layout.cells(line)), "  "), bad ? red : style);
     });
+  }
+
+  void print_means(const Names& means) override {
+    print_line("", "");
+    print_line(means_title, bold);
+    for (const std::string& mean : means) {
+      print_line("  " + mean, "");
+    }
   }
 
 private:
@@ -156,6 +173,13 @@ protected:
       std::ranges::transform(cells, cells.begin(), markdown_text);
       print_cells(padded(layout, cells));
     });
+  }
+
+  void print_means(const Names& means) override {
+    sink().write(fmt::format("\n{}:\n\n", means_title));
+    for (const std::string& mean : means) {
+      sink().write(fmt::format("- {}\n", markdown_text(mean)));
+    }
   }
 
 private:

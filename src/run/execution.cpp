@@ -3,7 +3,9 @@
 #include "backends/profiler_range.hpp"
 #include "base/text.hpp"
 #include "measure/engine.hpp"
+#include "results/sink.hpp"
 #include "run/rows.hpp"
+#include "run/sweep_files.hpp"
 
 namespace gbench {
 namespace {
@@ -37,6 +39,14 @@ public:
       add_status(row, status::failed, failure_);
     }
     return row;
+  }
+
+  void save(std::size_t index) const {
+    Sink file(saved_file(checked_.plan));
+    if (file.is_own_file()) {
+      file.clear();
+    }
+    cases_[index].save([&](std::string_view text) { file.write(text); });
   }
 
   [[nodiscard]] bool lost() const { return lost_; }
@@ -105,7 +115,12 @@ void execute_point(const Benchmark& benchmark, const CheckedPoint& checked,
   Execution execution(benchmark, checked);
   for (std::size_t index = 0; index < checked.plan.cases.size(); ++index) {
     observer.starting(index);
-    observer.finished(execution.run_case(index));
+    Row row = execution.run_case(index);
+    const bool saves = row.is_ok() && checked.plan.saved_to != nullptr;
+    observer.finished(std::move(row));
+    if (saves) {
+      execution.save(index);
+    }
   }
   if (execution.lost()) {
     throw DeviceLost("{} has faulted, so the sweep ends here; the rows so far are saved",

@@ -34,6 +34,7 @@ std::string named_backend(const Point& point) {
 DeviceInfo planning_device(const std::string& backend) {
   DeviceInfo device{
       .backend = backend, .name = "", .architecture = "", .features = {Feature::known_clock}};
+  device.max_shared_bytes = (backend == "hip" ? 64 : 227) * 1024;
   if (backend != "hip") {
     device.features.insert({Feature::ptx, Feature::bulk_prefetch, Feature::dependent_launch});
   }

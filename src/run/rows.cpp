@@ -30,12 +30,11 @@ Kind kind_of(const Parameter& parameter) {
 void add_options_and_context(Schema& schema, const std::vector<Job>& jobs) {
   schema.insert(schema.end(), {{column::status}, {column::reason}});
   const auto add_option = [&](const Job& job, const Parameter& parameter) {
-    const bool numeric = parameter.type == Type::integer || parameter.type == Type::real;
     for (int slot = 0; slot < parameter.arity && &parameter != &options::backend; ++slot) {
       const std::string suffix = parameter.arity > 1 ? "-" + std::to_string(slot) : "";
       add_once(schema, {.name = parameter.name + suffix,
                         .kind = kind_of(parameter),
-                        .numeric = numeric,
+                        .numeric = parameter.is_numeric(),
                         .typed = job.point(0).has(parameter),
                         .nvbench_axis = parameter.nvbench_axis});
     }
@@ -115,6 +114,7 @@ Schema result_schema(const std::vector<Job>& jobs) {
   for (Column& column : schema) {
     column.headline = std::ranges::count(first.table_columns.empty() ? usual : first.table_columns,
                                          column.name) > 0;
+    column.averaged = first.averages_bandwidth && column.name == column::bandwidth;
   }
   add_options_and_context(schema, jobs);
   return schema;
@@ -184,7 +184,14 @@ void add_measurement(Row& row, const Benchmark& benchmark, const Point& point, c
   row.set("throttled-samples", measurement.throttled_samples);
   row.set("invalid-samples", measurement.invalid_samples);
   for (const ExtraColumn& extra : benchmark.columns) {
-    row.set(extra.name, extra.value(point, time, timer_step));
+    if (extra.value) {
+      row.set(extra.name, extra.value(point, time, timer_step));
+    }
+  }
+  if (work.results) {
+    for (const auto& [name, value] : work.results()) {
+      row.set(name, value);
+    }
   }
   if (work.bytes > 0) {
     add_traffic(row, benchmark, work, device);

@@ -9,6 +9,7 @@
 #include "run/execution.hpp"
 #include "run/progress.hpp"
 #include "run/rows.hpp"
+#include "run/sweep_files.hpp"
 
 #include <algorithm>
 #include <optional>
@@ -51,9 +52,11 @@ public:
       throw UsageError("the sweep has {} points, and the limit is 1,000,000; narrow its ranges",
                        points_);
     }
+    SweepFiles files(request.destinations);
     for_each_step([&](const Step& step) {
       if (step.checked) {
         equipment_.add(step.job.benchmark(), *step.checked);
+        files.add(step.checked->plan);
       } else if (!request.skip_invalid) {
         throw InvalidPoint("{}{}", step.why_invalid,
                            points_ == 1 ? ""

@@ -52,20 +52,28 @@ std::optional<Spelling> read_spelling(std::string_view text) {
   return spelling;
 }
 
+bool is_real(const Parameter& parameter, const Spelling& spelling) {
+  const auto real = [&](const std::string& text) {
+    return std::holds_alternative<double>(parse_scalar(parameter, text));
+  };
+  return parameter.type != Type::integer &&
+         (real(spelling.first) || real(spelling.last) || real(spelling.step));
+}
+
 /// The numbers of one progression, which are all real, all integers or all byte counts.
 class Numbers {
 public:
-  Numbers(const Parameter& parameter, const std::string& first)
-      : parameter_(&parameter), real_(parameter.type == Type::real),
-        bytes_(std::holds_alternative<ByteCount>(parse_scalar(parameter, first))) {}
+  Numbers(const Parameter& parameter, const Spelling& spelling)
+      : parameter_(&parameter), real_(is_real(parameter, spelling)),
+        bytes_(std::holds_alternative<ByteCount>(parse_scalar(parameter, spelling.first))) {}
 
   [[nodiscard]] Wide parse(const std::string& text) const {
     const Value value = parse_scalar(*parameter_, text);
     if (std::holds_alternative<ByteCount>(value) != bytes_) {
       throw UsageError("it mixes bytes and elements; give both ends and an added step one unit");
     }
-    if (real_) {
-      return std::get<double>(value);
+    if (const auto* real = std::get_if<double>(&value)) {
+      return *real;
     }
     return static_cast<Wide>(bytes_ ? std::get<ByteCount>(value).bytes
                                     : std::get<std::int64_t>(value));
@@ -74,7 +82,7 @@ public:
   [[nodiscard]] Value make(Wide number) const {
     if (real_) {
       // Dropping the last digits makes 0.1 + 2 × 0.1 the 0.3 that the user meant.
-      return parse_real(fmt::format("{:.14g}", static_cast<double>(number)));
+      return parse_scalar(*parameter_, fmt::format("{:.14g}", static_cast<double>(number)));
     }
     const auto whole = static_cast<std::int64_t>(number);
     return bytes_ ? Value{ByteCount{whole}} : Value{whole};
@@ -138,12 +146,12 @@ Progression geometric(const Numbers& numbers, Wide first, Wide last, Wide factor
 } // namespace
 
 Progression parse_progression(const Parameter& parameter, std::string_view text) {
-  const bool numeric = parameter.type == Type::integer || parameter.type == Type::real;
-  const std::optional<Spelling> spelling = numeric ? read_spelling(text) : std::nullopt;
+  const std::optional<Spelling> spelling =
+      parameter.is_numeric() ? read_spelling(text) : std::nullopt;
   if (!spelling) {
     return {1, [value = parse_scalar(parameter, trim(text))](std::uint64_t) { return value; }};
   }
-  const Numbers numbers(parameter, spelling->first);
+  const Numbers numbers(parameter, *spelling);
   const Wide first = numbers.parse(spelling->first);
   const Wide last = numbers.parse(spelling->last);
   const char operation = spelling->operation;

@@ -92,6 +92,14 @@ std::string parse_choice(const Parameter& parameter, std::string_view text) {
                    guess.empty() ? "" : fmt::format("; did you mean {}?", guess));
 }
 
+Value parse_number(std::string_view text) {
+  const long double number = parse_quantity<long double>(text, false).number;
+  if (number == std::round(number) && number >= -0x1p63L && number < 0x1p63L) {
+    return static_cast<std::int64_t>(number);
+  }
+  return parse_real(text);
+}
+
 Names parse_name_list(const Parameter& parameter, std::string_view text) {
   text = trim(text);
   if (text.starts_with('[') && text.ends_with(']')) {
@@ -151,6 +159,8 @@ Value parse_scalar(const Parameter& parameter, std::string_view text) {
     return parse_integer(text, parameter.accepts_bytes);
   case Type::real:
     return parse_real(text);
+  case Type::number:
+    return parse_number(text);
   case Type::name_list:
     return parse_name_list(parameter, text);
   case Type::text:

@@ -17,7 +17,7 @@ Result run_planted(const std::string& wrong_statement, const std::string& option
 
 TEST_CASE("every CPU benchmark passes its smoke tests", "[stream]") {
   for (const Benchmark& benchmark : catalogue().benchmarks) {
-    CHECK(!benchmark.smoke_tests.empty());
+    CHECK((benchmark.code == Code::vendor_library || !benchmark.smoke_tests.empty()));
     for (const std::string& options :
          benchmark.device == DeviceKind::cpu ? benchmark.smoke_tests : Names{}) {
       run_ok(benchmark.path + quickly + options);

@@ -17,6 +17,8 @@
 /// Blocks run one after another on one thread. As thread-local data, all of a module's shared
 /// memory lies in one segment, which the scheduler spoils before each block.
 #define __shared__ static thread_local
+#define DYNAMIC_SHARED(name)                                                                       \
+  Word16* const name = static_cast<Word16*>(emulated_thread.dynamic_shared)
 
 /// The scheduler keeps this up to date for the running thread.
 extern "C" {
@@ -51,6 +53,13 @@ template <class T>
 T atomicMin(T* address, T value) {
   const T old = *address;
   *address = value < old ? value : old;
+  return old;
+}
+
+template <class T>
+T atomicCAS(T* address, T expected, T value) {
+  const T old = *address;
+  *address = old == expected ? value : old;
   return old;
 }
 

@@ -8,6 +8,7 @@
 
 #include <cstring>
 #include <link.h>
+#include <mutex>
 #include <optional>
 
 namespace gbench::test {
@@ -50,8 +51,11 @@ std::span<std::byte> segment_around(void* address) {
   return segment;
 }
 
-/// The GPU whose runtime was activated last.
-int active_id = -1;
+/// The GPU whose runtime this thread activated last.
+thread_local int active_id = -1;
+/// The kernels of several threads take turns.
+std::mutex one_kernel_at_a_time;
+constexpr std::uint32_t max_shared_bytes = 64 * 1024;
 
 class EmulatedRuntime : public GpuRuntime {
 public:
@@ -93,13 +97,17 @@ public:
     const auto& library = *static_cast<const SharedLibrary*>(module.get());
     const auto entry = library.symbol<void (*)(const void*)>(("emulated_" + name).c_str());
     auto* current = library.symbol<EmulatedThread*>("emulated_thread");
-    const auto shared = segment_around(library.symbol<void* (*)()>("emulated_shared_address")());
+    const auto shared_address = library.symbol<void* (*)()>("emulated_shared_address");
     return Kernel([=, this](const Shape& shape, const void* arguments, std::size_t size) {
-      if (active_id != id_ || shape.grid[1] > 65535 || shape.grid[2] > 65535) {
-        throw PointFailure("the launch is for another GPU, or beyond a grid's limits");
+      if (active_id != id_ || shape.grid[1] > 65535 || shape.grid[2] > 65535 ||
+          shape.block[0] * shape.block[1] * shape.block[2] > 1024 || shape.block[2] > 64 ||
+          shape.shared_bytes > max_shared_bytes) {
+        throw PointFailure("the launch is for another GPU, or beyond its limits");
       }
       const auto run = [=, this, bytes = std::string(static_cast<const char*>(arguments), size)] {
-        run_grid(shape, schedule_, *current, shared, [&] { entry(bytes.data()); });
+        const std::scoped_lock lock(one_kernel_at_a_time);
+        run_grid(shape, schedule_, *current, segment_around(shared_address()),
+                 [&] { entry(bytes.data()); });
       };
       if (captured_) {
         captured_->emplace_back(run);
@@ -167,7 +175,6 @@ public:
     return emulating;
   }
 
-protected:
   std::vector<DeviceInfo> find_devices() override {
     const auto describe = [&](int id) {
       return DeviceInfo{.backend = name_,
@@ -177,7 +184,8 @@ protected:
                         .last_level_cache_bytes = 4096,
                         .units = 1,
                         .warp_size = static_cast<int>(schedule_.warp_size),
-                        .max_unit_threads = 512};
+                        .max_unit_threads = 512,
+                        .max_shared_bytes = max_shared_bytes};
     };
     return {describe(0), describe(1)};
   }

@@ -1,5 +1,6 @@
 #include "emulator/emulator.hpp"
 #include "gbench/errors.hpp"
+#include "gpu/planted_stream.hpp"
 #include "support/catch.hpp"
 
 namespace gbench::test {
@@ -59,15 +60,8 @@ TEST_CASE("shuffles and ballots see the whole warp", "[emulator]") {
 }
 
 TEST_CASE("planted GPU kernels are wrong", "[emulator]") {
-  const auto planted = [](const std::string& from, const std::string& to) {
-    EmulatedSandbox sandbox;
-    return sandbox.run(stream + "--array-size 5003" +
-                       sandbox.plant("stream/gpu_native.cu", from, to));
-  };
-  check_wrong(planted("(array) + i)", "(array))"), "the first at a[2]");
-  check_wrong(planted("output[i] = result;", ""), "395 wrong elements, the first at a[4608]");
-  check_wrong(planted("map<op>(arguments);", ""), "5003 wrong elements");
-  check_wrong(planted("i < size % tile_size", "i < tile_size"), "a[5003] (outside the array)");
+  EmulatedSandbox sandbox;
+  check_planted_stream_kernels(sandbox, ungated);
 }
 
 TEST_CASE("a grid that is too long for its axis is folded", "[emulator]") {

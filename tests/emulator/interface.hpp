@@ -14,6 +14,7 @@ struct EmulatedThread {
   EmulatedIndex block_size;
   EmulatedIndex grid_size;
   unsigned lane;
+  void* dynamic_shared;
   void (*wait_for_block)();
   /// Waits for the warp's running lanes, and gives what each passed; 0 for a lane that has ended.
   const unsigned long long* (*gather_from_warp)(unsigned long long own);

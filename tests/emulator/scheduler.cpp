@@ -6,6 +6,7 @@
 #include <boost/context/pooled_fixedsize_stack.hpp>
 
 #include <algorithm>
+#include <cstring>
 #include <span>
 #include <vector>
 
@@ -128,12 +129,19 @@ void run_grid(const Shape& shape, const Schedule& schedule, EmulatedThread& curr
   current.grid_size = {shape.grid[0], shape.grid[1], shape.grid[2]};
   current.wait_for_block = [] { suspend(State::at_barrier); };
   current.gather_from_warp = gather_from_warp;
+  const std::string guard(4096, '\xFF');
+  std::string dynamic(shape.shared_bytes + guard.size(), '\0');
+  current.dynamic_shared = dynamic.data();
   const std::size_t blocks = volume(shape.grid);
   for (std::size_t turn = 0; turn < blocks; ++turn) {
     current.block = unflatten(schedule.reversed ? blocks - 1 - turn : turn, shape.grid);
     // What the block before left there can make a read that comes too early look right.
-    std::ranges::fill(shared_memory, std::byte{0xFF});
+    std::memset(shared_memory.data(), 0xFF, shared_memory.size());
+    std::memset(dynamic.data(), 0xFF, dynamic.size());
     Block(shape, schedule, current, kernel).run();
+    if (!dynamic.ends_with(guard)) {
+      throw PointFailure("a block wrote past its shared memory");
+    }
   }
 }
 

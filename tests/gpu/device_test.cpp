@@ -1,6 +1,7 @@
 // These run on the GPU that gbench finds. Those tagged [cuda] need NVIDIA's back end as well.
 
 #include "gbench/errors.hpp"
+#include "gpu/planted_stream.hpp"
 #include "support/catch.hpp"
 #include "support/run.hpp"
 
@@ -34,14 +35,8 @@ TEST_CASE("every GPU kernel verifies without the gate", "[gpu][sanitizer]") {
 }
 
 TEST_CASE("planted kernels are wrong on the GPU", "[gpu]") {
-  const auto planted = [](const std::string& from, const std::string& to) {
-    Sandbox sandbox;
-    return sandbox.run(native + quickly + "--array-size 5003" + sandbox.plant(source, from, to));
-  };
-  check_wrong(planted("(array) + i)", "(array))"), "the first at a[2]");
-  check_wrong(planted("output[i] = result;", ""), "395 wrong elements, the first at a[4608]");
-  check_wrong(planted("map<op>(arguments);", ""), "5003 wrong elements");
-  check_wrong(planted("i < size % tile_size", "i < tile_size"), "a[5003] (outside the array)");
+  Sandbox sandbox;
+  check_planted_stream_kernels(sandbox, quickly);
 }
 
 TEST_CASE("large sizes and long grids verify", "[gpu]") {

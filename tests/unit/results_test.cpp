@@ -86,5 +86,40 @@ TEST_CASE("a tuple fills a column for each slot, and NaN is missing", "[results]
   CHECK(!is_set(row["noise"]));
 }
 
+TEST_CASE("implementations stand side by side, fastest first, with their means", "[results]") {
+  Schema rates = schema;
+  rates.insert(rates.end(), {{column::benchmark, Kind::label},
+                             {.name = column::bandwidth,
+                              .numeric = true,
+                              .unit = Unit::rate,
+                              .headline = true,
+                              .averaged = true}});
+  const TemporaryFolder folder;
+  Outputs outputs({{Format::markdown, folder.path() / "out"}}, rates, Report::all_medians, {});
+  std::uint64_t point = 0;
+  for (const auto& [path, size, time] : {std::tuple{"sort vendor", 1L, 2.0},
+                                         {"sort vendor", 2L, 8.0},
+                                         {"sort native", 1L, 1.0},
+                                         {"sort native", 2L, 1.0},
+                                         {"sort native", 3L, 1.0}}) {
+    Row row;
+    row.point = point++;
+    row.set(column::benchmark, std::string(path));
+    row.set(column::status, status::ok);
+    row.set("size", size);
+    row.set(column::time, time);
+    row.set(column::bandwidth, 8 / time);
+    row.set(column::bandwidth_unit, std::string("GB/s"));
+    outputs.add(row);
+  }
+  outputs.finish();
+  std::string text = read_file(folder.path() / "out");
+  CHECK_CONTAINS(text, "- vendor: 2.0 GB/s over 2 points\n"
+                       "- native: 8.0 GB/s over 3 points, 4.00× vendor on the 2 that both have\n");
+  std::erase(text, ' ');
+  CHECK_CONTAINS(
+      text, "|native|1|-|2.00×|1.000s|8.0|\n|vendor|1|-|1.00×|2.000s|4.0|\n|native|2|-|8.00×|");
+}
+
 } // namespace
 } // namespace gbench

@@ -52,6 +52,17 @@ std::set<Feature> features_of(int capability) {
   return features;
 }
 
+/// For a GPU that is not here to be asked, from the programming guide's table of capabilities.
+std::uint32_t max_shared_kibibytes(int capability) {
+  if (capability >= hopper && capability < 120) {
+    return 227;
+  }
+  if (capability == 80 || capability == 87) {
+    return 163;
+  }
+  return capability > 80 ? 99 : 64;
+}
+
 std::string driver_version() {
   int api = 0;
   CUDA_CALL(cuDriverGetVersion, &api);
@@ -94,6 +105,7 @@ DeviceInfo describe(int id) {
           .max_block = {limit(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X),
                         limit(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y),
                         limit(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z)},
+          .max_shared_bytes = limit(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
           .features = features_of(capability)};
 }
 
@@ -121,11 +133,13 @@ bool says(const std::string& compiler, std::string_view word) {
 class CudaBackend : public GpuBackend {
 public:
   DeviceInfo stand_in(const std::string& architecture) override {
+    const int capability = parse_target(architecture).capability;
     return {.backend = "cuda",
             .name = architecture,
             .architecture = architecture,
             .warp_size = 32,
-            .features = features_of(parse_target(architecture).capability)};
+            .max_shared_bytes = max_shared_kibibytes(capability) * 1024,
+            .features = features_of(capability)};
   }
 
   void choose_options(Point& point, const DeviceInfo& device, Code code) override {
@@ -171,6 +185,8 @@ public:
                              ".cu", target.ptx ? ".ptx" : ".cubin");
   }
 
+  std::unique_ptr<GpuRuntime> make_runtime(int id) override { return cuda::make_runtime(id); }
+
 protected:
   std::vector<DeviceInfo> find_devices() override {
     CUDA_CALL(cuInit, 0);
@@ -183,8 +199,6 @@ protected:
     }
     return devices;
   }
-
-  std::unique_ptr<GpuRuntime> make_runtime(int id) override { return cuda::make_runtime(id); }
 };
 
 } // namespace

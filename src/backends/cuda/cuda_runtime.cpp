@@ -111,6 +111,12 @@ public:
   Kernel find_kernel(const Module& module, const std::string& name) override {
     CUfunction function = nullptr;
     CUDA_CALL(cuModuleGetFunction, &function, static_cast<CUmodule>(module.get()), name.c_str());
+    // A kernel gets more than 48 KiB of shared memory only if its limit is raised.
+    int fixed_bytes = 0;
+    CUDA_CALL(cuFuncGetAttribute, &fixed_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function);
+    CUDA_CALL(cuFuncSetAttribute, function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+              attribute(device_, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) -
+                  fixed_bytes);
     return Kernel([module, function, stream = stream_](const Shape& shape, const void* arguments,
                                                        std::size_t) {
       launch(function, stream, shape, arguments);

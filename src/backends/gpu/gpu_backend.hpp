@@ -17,11 +17,12 @@ public:
   std::uint64_t free_memory(int id) final;
   std::vector<Program> own_programs() final;
   std::unique_ptr<OpenDevice> open(const Point& point) final;
+  /// Each has a stream of its own.
+  virtual std::unique_ptr<GpuRuntime> make_runtime(int id) = 0;
 
 protected:
   /// May be empty. Throws PointFailure where the driver is missing or does not start.
   virtual std::vector<DeviceInfo> find_devices() = 0;
-  virtual std::unique_ptr<GpuRuntime> make_runtime(int id) = 0;
 
 private:
   struct Gpu;

@@ -93,8 +93,11 @@ double GpuStopwatch::clock_share() {
 }
 
 double GpuStopwatch::step() {
+  if (step_ != 0) {
+    return step_;
+  }
   // Reading the clock can take longer than a step, so the smallest of a few counts.
-  for (int probes_left = step_ == 0 ? 4 : 0; probes_left > 0; --probes_left) {
+  for (int probe = 0; probe < 4; ++probe) {
     probe_clocks();
     const double seen = static_cast<double>(state().step_ticks) / wall_clock_rate();
     step_ = step_ == 0 ? seen : std::min(step_, seen);

@@ -35,6 +35,7 @@ DeviceInfo describe(int id) {
       .max_block_threads = limit(properties.maxThreadsPerBlock),
       .max_block = {limit(properties.maxThreadsDim[0]), limit(properties.maxThreadsDim[1]),
                     limit(properties.maxThreadsDim[2])},
+      .max_shared_bytes = static_cast<std::uint32_t>(properties.sharedMemPerBlock),
       .features = {Feature::known_clock}};
   hip::complete_description(device, properties);
   return device;
@@ -60,6 +61,7 @@ public:
             .architecture = architecture,
             .warp_size = wide ? 64 : 32,
             .max_block = {1024, 1024, 1024},
+            .max_shared_bytes = 64 * 1024,
             .features = {Feature::known_clock}};
   }
 
@@ -97,6 +99,8 @@ public:
                              ".hip", library ? ".so" : ".hsaco");
   }
 
+  std::unique_ptr<GpuRuntime> make_runtime(int id) override { return hip::make_runtime(id); }
+
 protected:
   std::vector<DeviceInfo> find_devices() override {
     int count = 0;
@@ -112,8 +116,6 @@ protected:
     }
     return devices;
   }
-
-  std::unique_ptr<GpuRuntime> make_runtime(int id) override { return hip::make_runtime(id); }
 };
 
 } // namespace

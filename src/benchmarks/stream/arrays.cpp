@@ -132,10 +132,7 @@ Mismatch Arrays::check_rewritten(const std::function<void()>& launch) {
 
 void Arrays::run(const Kernel& kernel, const Array& array, Formula content, bool poison,
                  u64 describe) const {
-  constexpr std::uint32_t block = 256;
-  const DeviceInfo& info = device_.info();
-  const auto blocks = static_cast<std::uint32_t>(info.units) * info.max_unit_threads / block;
-  kernel(Shape{.grid = {blocks, 1, 1}, .block = {block, 1, 1}},
+  kernel(every_thread(device_.info()),
          VerifierArguments{array.start, size_, seed_, content, array.content, poison, describe,
                            reinterpret_cast<Findings*>(findings_.get())});
 }

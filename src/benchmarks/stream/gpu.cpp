@@ -1,3 +1,4 @@
+#include "benchmarks/arithmetic.hpp"
 #include "benchmarks/stream/cases.hpp"
 #include "benchmarks/stream/stream.hpp"
 #include "gbench/errors.hpp"
@@ -94,10 +95,6 @@ constexpr std::uint64_t max_grid = 65535;
 
 /// What a reduction's own sums, 16 KiB at most, leave of a block's 48 KiB.
 constexpr std::int64_t max_reduction_padding = std::int64_t{31} * 1024;
-
-std::uint64_t ceil_div(std::uint64_t count, std::uint64_t step) {
-  return (count + step - 1) / step;
-}
 
 std::size_t axis_index(const Point& point) {
   return std::string("xyz").find(point[axis]);

@@ -10,10 +10,6 @@
 namespace gbench::nvbench {
 namespace {
 
-bool is_ok(const Row& state) {
-  return state.text(column::status) == status::ok;
-}
-
 /// Never with an exponent, which the tables' readers do not match.
 std::string duration(double seconds) {
   if (seconds >= 1) {
@@ -109,7 +105,7 @@ std::string section_text(const Document& document, const Section& section) {
   for (const DeviceInfo& device : document.devices) {
     std::vector<std::vector<Cell>> lines;
     for (const Row& state : section.states) {
-      if (is_ok(state) && document.device_of(state) == &device) {
+      if (state.is_ok() && document.device_of(state) == &device) {
         lines.push_back(cells_of(section, state, device));
       }
     }
@@ -122,7 +118,7 @@ std::string section_text(const Document& document, const Section& section) {
     text += "\nThese results are not verified.\n";
   }
   for (const Row& state : section.states) {
-    if (!is_ok(state)) {
+    if (!state.is_ok()) {
       std::string place;
       for (const Axis& axis : section.axes) {
         place += fmt::format(" {}={}", axis.title, axis_text(axis, state));
@@ -138,7 +134,7 @@ Names csv_fields(const Document& document, const Section& section, const Row& st
                  const Names& axis_titles) {
   const DeviceInfo* device = document.device_of(state);
   Names fields{section.name, device != nullptr ? std::to_string(document.id_of(*device)) : "",
-               gbench::csv_text(state.text(column::device_name)), is_ok(state) ? "No" : "Yes"};
+               gbench::csv_text(state.text(column::device_name)), state.is_ok() ? "No" : "Yes"};
   for (const char* column : {"samples", "cpu-avg-time", "cpu-noise", "avg-time", "noise",
                              "batch-launches", "batch-time"}) {
     fields.push_back(state.text(column));

@@ -1,0 +1,39 @@
+#pragma once
+
+// The host's side of kernels/histogram/binning.hpp, for the CPU and for GPUs.
+
+#include "benchmarks/histogram/data.hpp"
+#include "histogram/arguments.hpp"
+
+namespace gbench::histogram {
+
+namespace option {
+extern const Text table;
+} // namespace option
+
+/// The most scratch memory that native kernels take, in all.
+inline constexpr std::uint64_t max_scratch_bytes = 64'000'000;
+
+/// The look-up table that each call builds from the levels. It may be empty.
+struct Table {
+  Lookup lookup = Lookup::even;
+  std::uint32_t cells = 0;
+  std::uint32_t entries = 0;
+  std::uint32_t entry_bytes = 4;
+
+  [[nodiscard]] std::uint64_t bytes() const { return std::uint64_t{entries} * entry_bytes; }
+};
+
+/// --table, for the kinds that have levels.
+Parameters binning_parameters(Kind kind);
+void choose_table(Point& point, const Problem& problem);
+Table table_of(const Point& point);
+
+/// Bytes are counted by value, in 256 places a channel; other samples by bin.
+bool counts_values(const Problem& problem);
+
+Program binning_program(const std::string& file, const Point& point);
+/// All but the table's address, and the private counts.
+HistogramArguments binning_arguments(const Data& data, const Table& table);
+
+} // namespace gbench::histogram

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "benchmarks/histogram/data.hpp"
+
+namespace gbench::histogram {
+
+/// One whole call, and the device memory that it needs beside samples, levels and counts.
+struct Call {
+  std::function<void()> launch;
+  std::uint64_t scratch_bytes = 0;
+};
+
+/// What sets one implementation apart.
+struct Implementation {
+  /// Chooses the tuning options. Gives the scratch memory, as far as it is known.
+  std::function<std::uint64_t(Point&, const Problem&, const DeviceInfo&)> tune;
+  std::function<Program(const Point&)> program;
+  std::function<Call(const Point&, const Data&, Device&)> make_call;
+  std::function<SampleType(const Problem&)> level_type = [](const Problem& problem) {
+    return problem.type;
+  };
+};
+
+/// Completes a declaration, whose path is "BACKEND IMPLEMENTATION" so far.
+Benchmark declare(Kind kind, Benchmark benchmark, const Implementation& implementation);
+
+} // namespace gbench::histogram

@@ -1,0 +1,129 @@
+#include "benchmarks/arithmetic.hpp"
+#include "benchmarks/histogram/binning.hpp"
+#include "benchmarks/histogram/cases.hpp"
+#include "gbench/options.hpp"
+
+#include <algorithm>
+
+namespace gbench::histogram {
+namespace {
+
+const Text private_counts{
+    {.name = "private-counts",
+     .help = "Each thread's own counters; with none, all count in the result, atomically",
+     .when_unset = "the widest that stay in the caches",
+     .choices = {{"32-bit"}, {"8-bit"}, {"none"}}}};
+
+const Integer copies{{.name = "copies",
+                      .help = "Sets of private counts that neighbouring samples take in turn",
+                      .when_unset = "4 if they fit 32 KiB, else 1",
+                      .minimum = 1,
+                      .maximum = 16}};
+
+constexpr std::uint64_t first_level_cache_bytes = std::uint64_t{32} * 1024;
+constexpr std::uint64_t second_level_cache_bytes = std::uint64_t{512} * 1024;
+/// Prefetchers stop at the end of a page, and so never take a neighbour's counters.
+constexpr std::uint64_t page_bytes = 4096;
+
+std::uint64_t places(const Problem& problem) {
+  return (counts_values(problem) ? 256 : std::uint64_t{problem.bins} + 1) * problem.active_channels;
+}
+
+std::int64_t private_bits(const Point& point) {
+  return point[private_counts] == "none" ? 0 : std::stol(point[private_counts]);
+}
+
+std::uint64_t private_bytes(const Point& point, const Problem& problem) {
+  const auto bytes =
+      static_cast<std::uint64_t>(private_bits(point) / 8 * point.value_or(copies, 1));
+  return round_up(places(problem) * bytes, page_bytes);
+}
+
+std::uint64_t scratch_bytes(const Point& point, const Problem& problem) {
+  return (private_bytes(point, problem) * point.count(options::threads)) + table_of(point).bytes();
+}
+
+std::string best_width(const Point& point, const Problem& problem) {
+  const std::uint64_t threads = point.count(options::threads);
+  const std::uint64_t room = (max_scratch_bytes - table_of(point).bytes()) / threads;
+  const std::uint64_t wide_bytes = round_up(4 * places(problem), page_bytes);
+  if (counts_values(problem) || wide_bytes <= std::min(room, second_level_cache_bytes)) {
+    return "32-bit";
+  }
+  const bool repaid = places(problem) <= 8 * problem.pixels * problem.active_channels / threads;
+  return point.has(copies) || (repaid && round_up(places(problem), page_bytes) <= room) ? "8-bit"
+                                                                                        : "none";
+}
+
+std::uint64_t tune(Point& point, const Problem& problem, const DeviceInfo& /*device*/) {
+  choose_table(point, problem);
+
+  const std::string width = point.choose(private_counts, best_width(point, problem));
+  if (counts_values(problem) && width != "32-bit") {
+    point.refuse(private_counts, "bytes are counted by value, in 32 bits");
+  }
+  if (width == "none") {
+    point.refuse(copies, "there are no private counts");
+  } else {
+    point.choose(copies, 16 * places(problem) <= first_level_cache_bytes ? 4 : 1);
+  }
+  return scratch_bytes(point, problem);
+}
+
+Program program(const Point& point) {
+  Program program = binning_program("histogram/cpu_native.cpp", point);
+  program.constants.insert(program.constants.end(), {{"PRIVATE_BITS", private_bits(point)},
+                                                     {"COPIES", point.value_or(copies, 1)}});
+  // Otherwise a comparison of floats keeps the loop from being vectorised.
+  program.flags = {"-fno-trapping-math"};
+  return program;
+}
+
+Call make_call(const Point& point, const Data& data, Device& device) {
+  const Table table = table_of(point);
+  const std::uint64_t bytes = scratch_bytes(point, data.problem());
+  const std::uint64_t own_bytes = private_bytes(point, data.problem());
+  const Buffer scratch = device.allocate(std::max(bytes, page_bytes), HugePages::transparent);
+  const Kernel count = device.load(program(point), "histogram_count");
+  return {.launch =
+              [=, &data] {
+                HistogramArguments arguments = binning_arguments(data, table);
+                arguments.scratch = scratch.get();
+                arguments.private_bytes = own_bytes;
+                arguments.table = scratch.get() + bytes - table.bytes();
+                count(Shape{}, arguments);
+              },
+          .scratch_bytes = bytes};
+}
+
+Names smoke_tests(Kind kind) {
+  const std::string small = "--elements 20011 --threads 3 ";
+  switch (kind) {
+  case Kind::even:
+    return {small + "--dtype [n=int32,float32,int64] --private-counts [n=32-bit,8-bit,none] "
+                    "--entropy 0.201"};
+  case Kind::range:
+    return {small + "--dtype [n=int32,float32] --bins [n=1000,70001] --levels [n=jittered,log]"};
+  case Kind::multi_even:
+    return {small + "--dtype uint16 --channels 3 --counter-type int64"};
+  case Kind::multi_range:
+    return {small + "--dtype int8 --distribution zipf"};
+  }
+  return {};
+}
+
+} // namespace
+
+Benchmark cpu_native(Kind kind) {
+  Parameters parameters = binning_parameters(kind);
+  parameters.insert(parameters.end(), {&private_counts, &copies});
+  return declare(kind,
+                 {.path = "openmp native",
+                  .summary = "Bins worked out in vectors, and counted by each thread for itself",
+                  .fastest = true,
+                  .parameters = parameters,
+                  .smoke_tests = smoke_tests(kind)},
+                 {.tune = tune, .program = program, .make_call = make_call});
+}
+
+} // namespace gbench::histogram

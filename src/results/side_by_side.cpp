@@ -1,0 +1,154 @@
+#include "results/side_by_side.hpp"
+
+#include "base/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+namespace gbench {
+namespace {
+
+const std::string name_column = "benchmark";
+const std::string against_vendor = "vs vendor";
+
+bool is_vendor(const std::string& path) {
+  return path.ends_with(" vendor");
+}
+
+std::string common_words(const Names& paths) {
+  Names common = split(paths.front(), ' ');
+  for (const std::string& path : paths) {
+    const Names words = split(path, ' ');
+    common.erase(std::ranges::mismatch(common, words).in1, common.end());
+  }
+  return join(common, " ");
+}
+
+Names problem_of(const Row& line, const Schema& schema) {
+  Names cells{line.text(column::name), line.text(column::metric), line.text(column::device_name),
+              line.text("device")};
+  for (const Column& column : schema) {
+    if (column.kind == Kind::problem) {
+      cells.push_back(line.text(column.name));
+    }
+  }
+  return cells;
+}
+
+struct GeometricMean {
+  double sum_of_logarithms = 0;
+  int count = 0;
+
+  void add(double number) {
+    if (number > 0) {
+      sum_of_logarithms += std::log(number);
+      ++count;
+    }
+  }
+  [[nodiscard]] double value() const { return std::exp(sum_of_logarithms / count); }
+};
+
+} // namespace
+
+SideBySide::SideBySide(Schema schema, RowSource lines)
+    : schema_(std::move(schema)), lines_(std::move(lines)) {
+  lines_([&](const Row& line) {
+    if (std::ranges::count(paths_, line.text(column::benchmark)) == 0) {
+      paths_.push_back(line.text(column::benchmark));
+    }
+  });
+  const auto time = std::ranges::find(schema_, column::time, &Column::name);
+  if (paths_.size() < 2 || time == schema_.end()) {
+    return;
+  }
+  common_path_ = common_words(paths_);
+  ratio_column_ = std::ranges::any_of(paths_, is_vendor) ? against_vendor : "vs fastest";
+  schema_.insert(time,
+                 {.name = ratio_column_, .numeric = true, .unit = Unit::ratio, .headline = true});
+  schema_.insert(schema_.begin(), {name_column, Kind::label});
+  arrange();
+}
+
+void SideBySide::arrange() {
+  Spool& spool = spool_.emplace();
+  std::map<Names, std::size_t> problems;
+  lines_([&](const Row& line) {
+    const std::size_t problem =
+        problems.emplace(problem_of(line, schema_), problems.size()).first->second;
+    const double time = line.is_ok() ? line.number(column::time) : HUGE_VAL;
+    entries_.push_back({problem, time, spool.add(line)});
+    baseline_times_.resize(problems.size(), HUGE_VAL);
+    if (ratio_column_ != against_vendor || is_vendor(line.text(column::benchmark))) {
+      baseline_times_[problem] = std::min(baseline_times_[problem], time);
+    }
+  });
+  std::ranges::sort(entries_, {}, [](const Entry& entry) {
+    return std::tuple(entry.problem, entry.time, entry.place);
+  });
+}
+
+std::string SideBySide::short_name(const std::string& path) const {
+  return spool_ ? std::string(trim(path.substr(common_path_.size()))) : split(path, ' ').back();
+}
+
+void SideBySide::replay(const RowVisitor& visit) const {
+  if (!spool_) {
+    lines_(visit);
+    return;
+  }
+  for (const Entry& entry : entries_) {
+    const bool has_rival =
+        std::ranges::equal_range(entries_, entry.problem, {}, &Entry::problem).size() > 1;
+    Row line = spool_->at(entry.place);
+    line.set(name_column, short_name(line.text(column::benchmark)));
+    line.set(column::benchmark, common_path_ + " all");
+    if (const double baseline = baseline_times_[entry.problem];
+        has_rival && line.is_ok() && std::isfinite(baseline)) {
+      line.set(ratio_column_, baseline / entry.time);
+    }
+    visit(line);
+  }
+}
+
+Names SideBySide::means() const {
+  const auto averaged = std::ranges::find_if(schema_, &Column::averaged);
+  if (averaged == schema_.end()) {
+    return {};
+  }
+  struct Means {
+    GeometricMean rate;
+    GeometricMean ratio;
+    int lines = 0;
+  };
+  std::map<std::string, Means> means;
+  std::string unit;
+  replay([&](const Row& line) {
+    Means& own = means[spool_ ? line.text(name_column) : short_name(line.text(column::benchmark))];
+    ++own.lines;
+    own.rate.add(line.number(averaged->name));
+    own.ratio.add(line.number(against_vendor));
+    unit = std::max(unit, line.text(column::bandwidth_unit));
+  });
+  Names sentences;
+  for (const std::string& path : paths_) {
+    const auto& [rate, ratio, lines] = means[short_name(path)];
+    if (lines < 2 || rate.count == 0) {
+      continue;
+    }
+    std::string text =
+        fmt::format("{}: {:.1f} {} over {}{} points", short_name(path), rate.value(), unit,
+                    rate.count, rate.count == lines ? "" : fmt::format(" of {}", lines));
+    if (ratio.count > 0 && !is_vendor(path)) {
+      text += fmt::format(", {:.2f}× vendor", ratio.value());
+      text +=
+          ratio.count == rate.count ? "" : fmt::format(" on the {} that both have", ratio.count);
+    }
+    sentences.push_back(text);
+  }
+  return sentences;
+}
+
+} // namespace gbench

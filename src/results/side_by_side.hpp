@@ -1,0 +1,41 @@
+#pragma once
+
+#include "results/spool.hpp"
+
+namespace gbench {
+
+/// Sets the lines of several implementations beside each other: problem by problem, the fastest
+/// first, each with its speed against `vendor` or else against the fastest. The lines of a single
+/// implementation stay as they are.
+class SideBySide {
+public:
+  SideBySide(Schema schema, RowSource lines);
+
+  [[nodiscard]] const Schema& schema() const { return schema_; }
+  void replay(const RowVisitor& visit) const;
+  /// A sentence for each implementation, if the schema has an averaged column and this is a sweep.
+  [[nodiscard]] Names means() const;
+
+private:
+  struct Entry {
+    std::size_t problem;
+    /// Infinite for a line without one.
+    double time;
+    Spool::Place place;
+  };
+
+  void arrange();
+  [[nodiscard]] std::string short_name(const std::string& path) const;
+
+  Schema schema_;
+  RowSource lines_;
+  Names paths_;
+  /// The words that all paths start with.
+  std::string common_path_;
+  std::string ratio_column_;
+  std::optional<Spool> spool_;
+  std::vector<Entry> entries_;
+  std::vector<double> baseline_times_;
+};
+
+} // namespace gbench

@@ -25,6 +25,10 @@ gbench_layer(benchmarks
           histogram/gpu.cpp histogram/levels.cpp histogram/problem.cpp histogram/reference.cpp
           histogram/sample_file.cpp histogram/sample_type.cpp histogram/vendor.cpp
           launch/latency.cpp launch/sleep.cpp launch/waiting.cpp
+          stencils/cpu.cpp stencils/cpu_advection.cpp stencils/cpu_blocked.cpp
+          stencils/cpu_diffusion.cpp stencils/cpu_loops.cpp stencils/data_set.cpp stencils/gpu.cpp
+          stencils/gpu_advection.cpp stencils/gpu_diffusion.cpp stencils/gpu_loops.cpp
+          stencils/problem.cpp stencils/storage.cpp stencils/strategy.cpp
           stream/arrays.cpp stream/cases.cpp stream/cpu.cpp stream/gpu.cpp stream/problem.cpp
   USES base)
 target_include_directories(gbench_benchmarks PRIVATE ../kernels)
@@ -32,8 +36,8 @@ target_include_directories(gbench_benchmarks PRIVATE ../kernels)
 gbench_layer(backends
   SOURCES machine.cpp profiler_range.cpp
           compile/compiler.cpp compile/kernel_cache.cpp compile/sources.cpp
-          cpu/cpu_backend.cpp cpu/cpu_stopwatch.cpp cpu/host_memory.cpp cpu/processor.cpp
-          cpu/team.cpp cpu/topology.cpp
+          cpu/cpu_backend.cpp cpu/cpu_stopwatch.cpp cpu/host_memory.cpp cpu/perf_counter.cpp
+          cpu/processor.cpp cpu/team.cpp cpu/topology.cpp
           gpu/gpu_backend.cpp gpu/gpu_stopwatch.cpp
   USES measure
   LINKS gbench_hwloc gbench_xxhash)

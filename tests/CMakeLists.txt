@@ -3,6 +3,7 @@ add_executable(gbench_tests
   commands/outputs_test.cpp commands/stream_test.cpp
   gpu/device_test.cpp gpu/toolchains_test.cpp
   histogram/checks.cpp histogram/cpu_test.cpp histogram/device_test.cpp
+  stencils/cpu_test.cpp stencils/device_test.cpp stencils/properties.cpp
   support/run.cpp
   unit/backends_test.cpp unit/engine_test.cpp unit/results_test.cpp unit/sweep_test.cpp)
 target_include_directories(gbench_tests PRIVATE .)
@@ -23,7 +24,7 @@ find_package(Boost CONFIG QUIET COMPONENTS context)
 if(Boost_FOUND)
   target_sources(gbench_tests PRIVATE
                  emulator/emulator.cpp emulator/emulator_test.cpp emulator/scheduler.cpp
-                 histogram/emulator_test.cpp)
+                 histogram/emulator_test.cpp stencils/emulator_test.cpp)
   target_link_libraries(gbench_tests PRIVATE Boost::context)
 endif()
 
@@ -64,7 +65,7 @@ function(gbench_test name tags)
 endfunction()
 
 foreach(name IN ITEMS backends command-line compiling engine histogram launch outputs results
-                      stream sweep)
+                      stencil-properties stencils stream sweep)
   gbench_test(${name} "[${name}]")
 endforeach()
 
@@ -72,6 +73,7 @@ find_program(HIPCC hipcc HINTS "${HIP_INCLUDE_DIR}/../bin")
 find_path(ROCPRIM_INCLUDE_DIR rocprim/rocprim.hpp HINTS "${HIP_INCLUDE_DIR}")
 gbench_test(emulator "[emulator]" IF Boost_FOUND)
 gbench_test(histogram-emulator "[histogram-emulator]" IF Boost_FOUND)
+gbench_test(stencils-emulator "[stencils-emulator]" IF Boost_FOUND)
 gbench_test(cuda-toolkit "[cuda-toolkit]" IF CUDAToolkit_FOUND)
 gbench_test(hip-toolkit "[hip-toolkit]" IF GBENCH_HIP_FOUND HIPCC ROCPRIM_INCLUDE_DIR)
 

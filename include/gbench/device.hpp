@@ -24,6 +24,7 @@ enum class Feature : std::uint8_t {
   ptx,              ///< kernels may hold inline PTX
   bulk_prefetch,    ///< one thread can fetch a whole block of memory into L2
   dependent_launch, ///< a kernel may start before its predecessor has ended
+  launch_events,    ///< a launch can record the timer's events itself
   known_clock,      ///< throttling can be detected
 };
 
@@ -65,6 +66,7 @@ struct Shape {
   /// Dynamic shared memory.
   std::uint32_t shared_bytes = 0;
   bool dependent_launch = false;
+  bool records_events = false;
 };
 
 /// Fills the device once, for a kernel whose threads share out the work.

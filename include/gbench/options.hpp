@@ -19,6 +19,8 @@ extern const Integer iters;
 // CPU back ends
 extern const Integer threads;
 extern const Text platform_preset;
+/// For the benchmarks that list it, with a column named counter.
+extern const Text perf_counter;
 
 // GPU back ends
 extern const Text backend;

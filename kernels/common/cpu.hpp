@@ -34,6 +34,11 @@ DEVICE f64 fused(f64 a, f64 b, f64 c) {
   return __builtin_fma(a, b, c);
 }
 
+template <class T>
+DEVICE T reciprocal(T x) {
+  return 1 / x;
+}
+
 /// Nanoseconds on the steady clock.
 DEVICE u64 wall_clock() {
   timespec now{};

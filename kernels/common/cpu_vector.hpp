@@ -26,6 +26,14 @@ DEVICE void store_vector(T* to, const V& vector) {
   __builtin_memcpy(to, &vector, sizeof(V));
 }
 
+#if defined(__AVX512F__)
+constexpr u64 widest_stream_bytes = 64;
+#elif defined(__AVX__)
+constexpr u64 widest_stream_bytes = 32;
+#else
+constexpr u64 widest_stream_bytes = 16;
+#endif
+
 /// Past the caches, so that the line is not read before it is written. `to` must be aligned, and
 /// the thread must call finish_streaming before others read what it wrote.
 template <class V, class T>

@@ -41,6 +41,18 @@ DEVICE T shuffle_down(const T& value, int distance) {
   }
 }
 
+/// The same from `distance` lanes down, for up to 8 bytes.
+template <class T>
+DEVICE T shuffle_up(const T& value, int distance) {
+  if constexpr (sizeof(T) == 4) {
+    return bit_cast<T>(shuffle_word_up(bit_cast<u32>(value), distance));
+  } else {
+    const auto bits = bit_cast<u64>(value);
+    const u64 high = shuffle_word_up(static_cast<u32>(bits >> 32U), distance);
+    return bit_cast<T>((high << 32U) | shuffle_word_up(static_cast<u32>(bits), distance));
+  }
+}
+
 /// The sum over `lanes` neighbouring lanes, valid in the first of them.
 template <int lanes, class T>
 DEVICE T lane_sum(T value) {

@@ -35,6 +35,13 @@ DEVICE u32 shuffle_word_from(u32 word, int lane) {
   return __shfl(word, lane);
 }
 
+/// Makes the warp's writes to shared memory visible to all its lanes.
+DEVICE void wait_for_warp() {
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+  __builtin_amdgcn_wave_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+}
+
 DEVICE u32 count_ones(u32 word) {
   return __builtin_popcount(word);
 }
@@ -42,6 +49,11 @@ DEVICE u32 count_ones(u32 word) {
 /// a * b + c, rounded once.
 DEVICE f64 fused(f64 a, f64 b, f64 c) {
   return __builtin_fma(a, b, c);
+}
+
+template <class T>
+DEVICE T reciprocal(T x) {
+  return 1 / x;
 }
 
 /// Ticks at a rate that does not follow the core's clock.
@@ -67,6 +79,8 @@ struct plain {
     to = *from;
   }
 };
+
+using read_only = plain;
 
 struct streaming {
   template <class Word>

@@ -28,6 +28,11 @@ DEVICE u32 shuffle_word_from(u32 word, int lane) {
   return __shfl_sync(~0U, word, lane);
 }
 
+/// Makes the warp's writes to shared memory visible to all its lanes.
+DEVICE void wait_for_warp() {
+  __syncwarp();
+}
+
 DEVICE u32 count_ones(u32 word) {
   return __popc(word);
 }
@@ -35,6 +40,22 @@ DEVICE u32 count_ones(u32 word) {
 /// a * b + c, rounded once.
 DEVICE f64 fused(f64 a, f64 b, f64 c) {
   return fma(a, b, c);
+}
+
+/// Within an ulp, for normal numbers. A division's branch for the others would keep later loads
+/// from being issued early.
+DEVICE f32 reciprocal(f32 x) {
+  f32 result = 0;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x));
+  return result;
+}
+
+DEVICE f64 reciprocal(f64 x) {
+  f64 result = 0;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(result) : "d"(x));
+  // The instruction gives 20 bits, and each of Newton's steps doubles them.
+  result = fused(result, fused(-x, result, 1), result);
+  return fused(result, fused(-x, result, 1), result);
 }
 
 /// Nanoseconds, at a rate that does not follow the core's clock.
@@ -115,6 +136,21 @@ struct alignas(16) Word16 {
   }
 
 namespace load_hint {
+
+/// For data that the kernel never writes. The compiler may merge these loads, and move them past
+/// stores.
+struct read_only {
+  DEVICE void load(const Word16* from, Word16& to) {
+    asm("ld.global.nc.v2.u64 {%0, %1}, [%2];" : "=l"(to.low), "=l"(to.high) : "l"(from));
+  }
+  DEVICE void load(const u64* from, u64& to) {
+    asm("ld.global.nc.u64 %0, [%1];" : "=l"(to) : "l"(from));
+  }
+  DEVICE void load(const u32* from, u32& to) {
+    asm("ld.global.nc.u32 %0, [%1];" : "=r"(to) : "l"(from));
+  }
+};
+
 LOAD_HINT(plain, "ld.global");
 LOAD_HINT(ca, "ld.global.ca");
 LOAD_HINT(cg, "ld.global.cg");

@@ -20,6 +20,10 @@ static __device__ __forceinline__ void __threadfence() {
   __nvvm_membar_gl();
 }
 
+static __device__ __forceinline__ void __syncwarp() {
+  __nvvm_bar_warp_sync(~0U);
+}
+
 static __device__ __forceinline__ u32 __shfl_down_sync(u32 lanes, u32 word, int distance) {
   return static_cast<u32>(__nvvm_shfl_sync_down_i32(lanes, static_cast<int>(word), distance, 31));
 }

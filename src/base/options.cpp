@@ -20,6 +20,12 @@ const Text compiler{
      .when_unset = "g++ on the CPU; nvrtc or hiprtc on a GPU, and nvcc or hipcc for vendor",
      .placeholder = "PROGRAM"}};
 
+const Text perf_counter{
+    {.name = "perf-counter",
+     .role = Role::measuring,
+     .help = "An event of perf_event_open(2) to count in each sample, over all threads, or none",
+     .placeholder = "TYPE:CONFIG"}};
+
 const Text compiler_flags{{.name = "compiler-flags",
                            .help = "More flags for the compiler, separated by spaces",
                            .placeholder = "FLAGS"}};

@@ -1,14 +1,17 @@
 #pragma once
 
-#include <cstdint>
+#include <concepts>
+#include <type_traits>
 
 namespace gbench {
 
-constexpr std::uint64_t ceil_div(std::uint64_t count, std::uint64_t step) {
+template <std::integral T>
+constexpr T ceil_div(T count, std::type_identity_t<T> step) {
   return (count + step - 1) / step;
 }
 
-constexpr std::uint64_t round_up(std::uint64_t count, std::uint64_t step) {
+template <std::integral T>
+constexpr T round_up(T count, std::type_identity_t<T> step) {
   return ceil_div(count, step) * step;
 }
 

@@ -2,7 +2,10 @@
 
 #include "benchmarks/histogram/histogram.hpp"
 #include "benchmarks/launch/launch.hpp"
+#include "benchmarks/stencils/stencils.hpp"
 #include "benchmarks/stream/stream.hpp"
+
+#include <algorithm>
 
 namespace gbench {
 namespace {
@@ -25,6 +28,26 @@ void add_histograms(Catalogue& all) {
   }
 }
 
+void add_stencils(Catalogue& all) {
+  using namespace stencils;
+  for (const auto declarations : {gpu_loops, gpu_diffusion, gpu_advection, cpu_loops, cpu_diffusion,
+                                  cpu_advection, cpu_blocked}) {
+    std::ranges::move(declarations(), std::back_inserter(all.benchmarks));
+  }
+  all.groups.emplace("stencils", "Kernels of weather codes, in many strategies");
+  for (const auto& [path, summary] :
+       {std::pair{"stencils cuda-hip", "Stencils on NVIDIA and AMD GPUs"},
+        {"stencils openmp", "Stencils on the CPU"},
+        {"stencils openmp-blocked", "Stencils on the CPU, with i stored in chunks"}}) {
+    const std::string backend = path;
+    all.groups.insert(
+        {{backend, summary},
+         {backend + " basic", "Copy, averages and the Laplacian"},
+         {backend + " horizontal-diffusion", "Fourth-order diffusion with a flux limiter"},
+         {backend + " vertical-advection", "A tridiagonal solve in each column"}});
+  }
+}
+
 Catalogue make_catalogue() {
   Catalogue all{.benchmarks =
                     {
@@ -44,6 +67,7 @@ Catalogue make_catalogue() {
                     {"launch-latency", "What it costs to start work"},
                     {"sleep", "A kernel of known duration, which shows what timing adds"},
                 }};
+  add_stencils(all);
   add_histograms(all);
   return all;
 }

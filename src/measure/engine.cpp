@@ -27,11 +27,15 @@ struct Series {
   StoppingRule rule;
   std::vector<double> device{};
   std::vector<double> host{};
+  std::vector<double> events{};
   bool enough = false;
 
   void add(const Reading& reading) {
     device.push_back(reading.device_seconds);
     host.push_back(reading.host_seconds);
+    if (reading.events) {
+      events.push_back(*reading.events);
+    }
     enough = rule(device);
   }
 };
@@ -86,6 +90,9 @@ public:
       throw PointFailure("the timer gave no usable time in {} samples", result.invalid_samples);
     }
     result.host = summarize(std::move(kept.host));
+    if (!kept.events.empty()) {
+      result.events = summarize(std::move(kept.events)).median;
+    }
     result.device = summarize(kept.device);
     result.samples = std::move(kept.device);
     return result;

@@ -15,6 +15,8 @@ struct Measurement {
   std::vector<double> samples;
   Summary device;
   Summary host;
+  /// The median count of --perf-counter.
+  std::optional<double> events;
   /// Over the batches, per launch.
   std::optional<Summary> batch;
   std::int64_t batch_launches = 0;

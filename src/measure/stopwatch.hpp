@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 namespace gbench {
 
@@ -9,6 +10,8 @@ struct Reading {
   double host_seconds = 0;
   /// The gate gave up before the work was queued, so the times include waiting for the host.
   bool gate_expired = false;
+  /// Of --perf-counter.
+  std::optional<double> events{};
 };
 
 /// All that the measuring engine needs of a device. Tests replace it with a scripted one.

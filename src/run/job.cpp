@@ -38,6 +38,9 @@ DeviceInfo planning_device(const std::string& backend) {
   if (backend != "hip") {
     device.features.insert({Feature::ptx, Feature::bulk_prefetch, Feature::dependent_launch});
   }
+  if (backend != "cuda") {
+    device.features.insert(Feature::launch_events);
+  }
   return device;
 }
 

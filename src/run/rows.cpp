@@ -113,7 +113,8 @@ Schema result_schema(const std::vector<Job>& jobs) {
                     "noise",           "samples",         "batch-time"};
   for (Column& column : schema) {
     column.headline = std::ranges::count(first.table_columns.empty() ? usual : first.table_columns,
-                                         column.name) > 0;
+                                         column.name) > 0 ||
+                      column.name == "counter";
     column.averaged = first.averages_bandwidth && column.name == column::bandwidth;
   }
   add_options_and_context(schema, jobs);
@@ -178,6 +179,9 @@ void add_measurement(Row& row, const Benchmark& benchmark, const Point& point, c
     row.set("batch-time", measurement.batch->median);
     row.set("batch-noise", measurement.batch->noise);
     row.set("batch-launches", measurement.batch_launches);
+  }
+  if (measurement.events) {
+    row.set("counter", static_cast<std::int64_t>(*measurement.events));
   }
   row.set("stop-reason", measurement.stop_reason);
   row.set(column::throttled, measurement.throttled);

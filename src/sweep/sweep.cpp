@@ -63,6 +63,11 @@ Sweep::Sweep(const Parameters& parameters, const Settings& settings) {
 }
 
 void Sweep::bind(const Parameter& parameter, const Names& words, const Settings& settings) {
+  if (!parameter.repeatable && std::ssize(words) != parameter.arity) {
+    throw UsageError(
+        "--{} takes {} values for some of these benchmarks and {} for others; run them apart",
+        parameter.name, parameter.arity, words.size());
+  }
   Binding binding{.parameter = &parameter, .slots = {}};
   for (const std::string& word : words) {
     try {

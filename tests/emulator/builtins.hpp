@@ -104,6 +104,8 @@ inline long long wall_clock64() {
   return clock64() / static_cast<long long>(1'000'000'000 / emulated_clock_hertz);
 }
 
+#define __builtin_amdgcn_fence(order, scope)
+#define __builtin_amdgcn_wave_barrier() emulated_thread.gather_from_warp(0)
 #define __builtin_nontemporal_load(address) (*(address))
 #define __builtin_nontemporal_store(value, address) (*(address) = (value))
 // NOLINTEND(bugprone-reserved-identifier)

@@ -16,7 +16,12 @@ void complete_description(DeviceInfo& device, const hipDeviceProp_t& properties)
 }
 
 Names target_flags(const std::string& architecture) {
-  return {"-arch=compute" + architecture.substr(2), "--device-int128"};
+  return {"-arch=compute" + architecture.substr(2), "--device-int128", "-default-device"};
+}
+
+void launch_with_events(hipFunction_t /*function*/, hipStream_t /*stream*/, const Shape& /*shape*/,
+                        void** /*buffer*/, hipEvent_t /*start*/, hipEvent_t /*stop*/) {
+  check(hipErrorNotSupported, "hipExtModuleLaunchKernel");
 }
 
 } // namespace gbench::hip

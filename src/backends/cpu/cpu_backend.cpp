@@ -5,6 +5,7 @@
 #include "backends/cpu/host_memory.hpp"
 #include "backends/cpu/processor.hpp"
 #include "backends/cpu/team.hpp"
+#include "base/text.hpp"
 #include "gbench/errors.hpp"
 #include "gbench/options.hpp"
 
@@ -31,11 +32,16 @@ Compiler host_compiler(const Program& program, const Point& point) {
   return compiler;
 }
 
+std::optional<PerfEvent> event_of(const Point& point) {
+  const std::string text = point.value_or(options::perf_counter, "none");
+  return lower(text) == "none" ? std::nullopt : std::optional(PerfEvent(text));
+}
+
 class CpuDevice : public OpenDevice {
 public:
   CpuDevice(const DeviceInfo& info, Point point)
       : info_(info), point_(std::move(point)), team_(static_cast<int>(point_[options::threads])),
-        stopwatch_(team_) {}
+        stopwatch_(team_, event_of(point_)) {}
 
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
 
@@ -99,6 +105,7 @@ public:
 
   void choose_options(Point& point, const DeviceInfo& /*device*/, Code /*code*/) override {
     locate_compiler(point.choose(options::compiler, "g++"));
+    event_of(point);
     if (!point.has(options::threads)) {
       point.choose(options::threads, default_thread_count());
     }

@@ -21,8 +21,16 @@ double to_seconds(Clock::duration duration) {
 } // namespace
 
 Reading CpuStopwatch::time(const std::function<void()>& work, bool /*gated*/) {
+  if (event_ && !counter_) {
+    counter_.emplace(*event_, team_);
+  }
+  const std::uint64_t before = counter_ ? counter_->total() : 0;
   const double seconds = time_on_host(work, true);
-  return {.device_seconds = seconds, .host_seconds = seconds};
+  Reading reading{.device_seconds = seconds, .host_seconds = seconds};
+  if (counter_) {
+    reading.events = static_cast<double>(counter_->total() - before);
+  }
+  return reading;
 }
 
 double CpuStopwatch::time_on_host(const std::function<void()>& work, bool /*wait*/) {

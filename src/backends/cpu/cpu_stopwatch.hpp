@@ -1,14 +1,17 @@
 #pragma once
 
+#include "backends/cpu/perf_counter.hpp"
 #include "backends/cpu/team.hpp"
 #include "gbench/device.hpp"
 #include "measure/stopwatch.hpp"
+
+#include <optional>
 
 namespace gbench {
 
 class CpuStopwatch : public Stopwatch {
 public:
-  explicit CpuStopwatch(const Team& team) : team_(team) {}
+  CpuStopwatch(const Team& team, std::optional<PerfEvent> event) : team_(team), event_(event) {}
 
   Reading time(const std::function<void()>& work, bool gated) override;
   double time_on_host(const std::function<void()>& work, bool wait) override;
@@ -18,6 +21,8 @@ public:
 
 private:
   const Team& team_;
+  std::optional<PerfEvent> event_;
+  std::optional<PerfCounter> counter_;
   Buffer eviction_buffer_;
   std::size_t bytes_per_thread_ = 0;
 };

@@ -164,7 +164,9 @@ public:
       return compile_flags(std::move(base), program, point);
     };
     if (program.trusted || point[options::compiler] == "nvrtc") {
-      return cuda::nvrtc_compiler(flags({"-arch=" + architecture, "--device-int128"}), target.ptx);
+      // NVRTC takes a generic lambda for host code, unless all code is the device's by default.
+      return cuda::nvrtc_compiler(
+          flags({"-arch=" + architecture, "--device-int128", "-default-device"}), target.ptx);
     }
     const std::string path = locate(point[options::compiler]);
     if (program.code == Code::vendor_library) {

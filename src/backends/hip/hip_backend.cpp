@@ -62,7 +62,7 @@ public:
             .warp_size = wide ? 64 : 32,
             .max_block = {1024, 1024, 1024},
             .max_shared_bytes = 64 * 1024,
-            .features = {Feature::known_clock}};
+            .features = {Feature::launch_events, Feature::known_clock}};
   }
 
   void choose_options(Point& point, const DeviceInfo& device, Code code) override {

@@ -1,8 +1,10 @@
 #include "backends/hip/hip_runtime.hpp"
 
 #include "backends/hip/api.hpp"
+#include "backends/hip/platform.hpp"
 
 #include <array>
+#include <utility>
 
 namespace gbench::hip {
 namespace {
@@ -19,16 +21,6 @@ struct LoadedModule {
   LoadedModule& operator=(const LoadedModule&) = delete;
   ~LoadedModule() { (void)HIP_FUNCTION(hipModuleUnload)(handle); }
 };
-
-void launch(hipFunction_t function, hipStream_t stream, const Shape& shape, const void* arguments,
-            std::size_t size) {
-  // ROCm 5 documents only this way of passing arguments. Our one struct is the whole buffer.
-  std::array<void*, 5> buffer{HIP_LAUNCH_PARAM_BUFFER_POINTER, const_cast<void*>(arguments),
-                              HIP_LAUNCH_PARAM_BUFFER_SIZE, &size, HIP_LAUNCH_PARAM_END};
-  HIP_CALL(hipModuleLaunchKernel, function, shape.grid[0], shape.grid[1], shape.grid[2],
-           shape.block[0], shape.block[1], shape.block[2], shape.shared_bytes, stream, nullptr,
-           buffer.data());
-}
 
 class HipRuntime : public GpuRuntime {
 public:
@@ -94,14 +86,17 @@ public:
     hipFunction_t function = nullptr;
     HIP_CALL(hipModuleGetFunction, &function, static_cast<LoadedModule*>(module.get())->handle,
              name.c_str());
-    return Kernel([module, function, stream = stream_](const Shape& shape, const void* arguments,
-                                                       std::size_t size) {
-      launch(function, stream, shape, arguments, size);
-    });
+    return Kernel(
+        [module, function, this](const Shape& shape, const void* arguments, std::size_t size) {
+          launch(function, shape, arguments, size);
+        });
   }
 
   void record(Event event) override {
-    HIP_CALL(hipEventRecord, event == Event::start ? start_ : stop_, stream_);
+    if (event == Event::start || !launch_has_recorded_) {
+      HIP_CALL(hipEventRecord, event == Event::start ? start_ : stop_, stream_);
+    }
+    launch_has_recorded_ = false;
   }
 
   double seconds_between_events() override {
@@ -128,7 +123,23 @@ public:
   }
 
 private:
+  void launch(hipFunction_t function, const Shape& shape, const void* arguments, std::size_t size) {
+    // ROCm 5 documents only this way of passing arguments. Our one struct is the whole buffer.
+    std::array<void*, 5> buffer{HIP_LAUNCH_PARAM_BUFFER_POINTER, const_cast<void*>(arguments),
+                                HIP_LAUNCH_PARAM_BUFFER_SIZE, &size, HIP_LAUNCH_PARAM_END};
+    if (shape.records_events) {
+      // A batch runs from the start of its first launch to the end of its last.
+      const bool first = !std::exchange(launch_has_recorded_, true);
+      launch_with_events(function, stream_, shape, buffer.data(), first ? start_ : nullptr, stop_);
+      return;
+    }
+    HIP_CALL(hipModuleLaunchKernel, function, shape.grid[0], shape.grid[1], shape.grid[2],
+             shape.block[0], shape.block[1], shape.block[2], shape.shared_bytes, stream_, nullptr,
+             buffer.data());
+  }
+
   int id_;
+  bool launch_has_recorded_ = false;
   hipStream_t stream_ = nullptr;
   hipEvent_t start_ = nullptr;
   hipEvent_t stop_ = nullptr;

@@ -41,6 +41,7 @@ void complete_description(DeviceInfo& device, const hipDeviceProp_t& properties)
   device.name = device.name.empty() ? "AMD " + device.architecture : device.name;
   device.last_level_cache_bytes =
       std::max(device.last_level_cache_bytes, infinity_cache_bytes(device.architecture));
+  device.features.insert(Feature::launch_events);
   device.wall_clock_hertz = wall_clock_hertz(device.id);
   // The clock and width that HIP reports give the peak only for HBM2, up to CDNA 2. HBM3 and GDDR6
   // transfer more often a cycle, and a wrong peak is worse than none.
@@ -52,6 +53,23 @@ void complete_description(DeviceInfo& device, const hipDeviceProp_t& properties)
 Names target_flags(const std::string& architecture) {
   return {(HIP_VERSION_MAJOR < 6 ? "--gpu-architecture=" : "--offload-arch=") + architecture,
           "-O3"};
+}
+
+void launch_with_events(hipFunction_t function, hipStream_t stream, const Shape& shape,
+                        void** buffer, hipEvent_t start, hipEvent_t stop) {
+  // hip_ext.h needs a HIP compiler. Before ROCm 6 it gave this function C++ linkage.
+  using Launch = hipError_t (*)(hipFunction_t, std::uint32_t, std::uint32_t, std::uint32_t,
+                                std::uint32_t, std::uint32_t, std::uint32_t, std::size_t,
+                                hipStream_t, void**, void**, hipEvent_t, hipEvent_t, std::uint32_t);
+  static const auto launch = runtime_library().symbol<Launch>(
+      HIP_VERSION_MAJOR >= 6
+          ? "hipExtModuleLaunchKernel"
+          : "_Z24hipExtModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_"
+            "tPPvS4_P11ihipEvent_tS6_j");
+  const auto threads = [&](std::size_t axis) { return shape.grid.at(axis) * shape.block.at(axis); };
+  check(launch(function, threads(0), threads(1), threads(2), shape.block[0], shape.block[1],
+               shape.block[2], shape.shared_bytes, stream, nullptr, buffer, start, stop, 0),
+        "hipExtModuleLaunchKernel");
 }
 
 } // namespace gbench::hip

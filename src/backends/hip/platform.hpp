@@ -13,4 +13,8 @@ void complete_description(DeviceInfo& device, const hipDeviceProp_t& properties)
 /// The flags that make hiprtc compile for the architecture.
 Names target_flags(const std::string& architecture);
 
+/// Launches with the events of the dispatch itself. Either may be null.
+void launch_with_events(hipFunction_t function, hipStream_t stream, const Shape& shape,
+                        void** buffer, hipEvent_t start, hipEvent_t stop);
+
 } // namespace gbench::hip

@@ -89,9 +89,7 @@ void choose_shape(Point& point, const Problem& problem, const DeviceInfo& device
   if (point[block_size] % std::max(device.warp_size, 32) != 0) {
     point.refuse(block_size, "a block is made of whole warps");
   }
-  // The places of 64 bytes at once would not fit a thread's registers.
-  const std::int64_t deepest = counts_values(problem) ? 2 : 4;
-  point.choose(unroll_factor, vectors > 1U << 21U ? deepest : 1);
+  point.choose(unroll_factor, vectors > 1U << 19U ? 2 : 1);
 
   const std::uint64_t tiles =
       ceil_div(vectors, point.count(block_size) * point.count(unroll_factor));

@@ -1,0 +1,53 @@
+#pragma once
+
+// Shared with the host.
+
+#include "common/types.hpp"
+
+enum class Stencil : u8 {
+  empty,
+  copy,
+  onesided_average,
+  symmetric_average,
+  laplacian,
+  diffusion,
+  advection,
+};
+
+/// The fields of u, v or w.
+struct ComponentFields {
+  void* stage;
+  void* position;
+  void* tendency;
+  /// Read, and overwritten with the result.
+  void* stage_tendency;
+  /// For strategies that keep elimination coefficients in whole fields.
+  void* upper;
+  void* right;
+};
+
+/// Each field's address is that of its first interior point. All have the same strides.
+struct StencilArguments {
+  void* input;
+  void* coefficient;
+  void* output;
+  void* wcon;
+  ComponentFields components[3];
+  /// Advection's running solution, where a strategy keeps it in a field.
+  void* solution;
+
+  /// Along i, j and k. In blocked storage the first stride is from chunk to chunk.
+  i64 size[3];
+  i64 stride[3];
+
+  /// A GPU's grid may be too small for all blocks, and is then launched several times.
+  u32 first_block[3];
+
+  /// A CPU's tile, and each thread's buffers.
+  i64 tile[3];
+  void* scratch;
+  u64 thread_scratch_bytes;
+};
+
+/// Lies on both sides of each field. Kernels may read into it, by up to a vector, but not write.
+constexpr u64 field_guard_bytes = 1024;

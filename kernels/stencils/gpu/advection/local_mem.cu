@@ -1,0 +1,8 @@
+// The elimination coefficients are the thread's own: in local memory, or in registers.
+
+#include "stencils/gpu/advection/columns.hpp"
+
+STENCIL_KERNEL {
+  Row kept[kept_levels];
+  solve_in_turn(arguments, [&](const Column& column) { return Rows<1>{column, kept}; });
+}

@@ -1,0 +1,12 @@
+// One flat range from the first interior point to the last, along one dimension of the grid.
+
+#include "stencils/gpu/loops.hpp"
+
+constexpr int dimension = (block_j > 1 ? 1 : 0) + (block_k > 1 ? 2 : 0);
+
+STENCIL_KERNEL {
+  const Grid grid(arguments);
+  for_spaced_points<dimension>(block_index(arguments, dimension), thread_index(dimension),
+                               grid.flat_size(),
+                               [&](Index offset) { compute_point(arguments, grid, offset); });
+}

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "backends/cpu/team.hpp"
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace gbench {
+
+/// An event of perf_event_open(2).
+struct PerfEvent {
+  /// From TYPE:CONFIG, each a number or the manual's names, with | and << between them. Throws
+  /// InvalidPoint.
+  explicit PerfEvent(const std::string& text);
+
+  std::uint64_t type;
+  std::uint64_t config;
+};
+
+/// Counts one event in user space, on each thread of a team.
+class PerfCounter {
+public:
+  /// Throws PointFailure.
+  PerfCounter(const PerfEvent& event, const Team& team);
+
+  /// The sum over the threads so far.
+  [[nodiscard]] std::uint64_t total() const;
+
+private:
+  /// Each owns a file descriptor.
+  std::vector<std::shared_ptr<int>> descriptors_;
+};
+
+} // namespace gbench

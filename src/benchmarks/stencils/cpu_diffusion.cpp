@@ -1,0 +1,106 @@
+#include "benchmarks/stencils/cpu.hpp"
+#include "benchmarks/stencils/stencils.hpp"
+
+namespace gbench::stencils {
+namespace {
+
+using cpu::block_size;
+using cpu::vector_size;
+
+/// A strategy that takes tiles level by level, with vectors along i.
+struct Tiled {
+  std::string name;
+  std::string summary;
+  std::string file;
+  bool explicit_vectors;
+  /// Its buffers have so many rows for each of the tile's, and so many more.
+  std::int64_t buffers_per_row;
+  std::int64_t more_buffers;
+  std::int64_t default_rows;
+};
+
+Strategy strategy_of(const Tiled& tiled) {
+  const auto tune = [tiled](Point& point, const Problem& problem, const DeviceInfo& device) {
+    if (tiled.explicit_vectors) {
+      cpu::choose_vectors(point, problem, device, problem.inner_axis() == 0);
+    }
+    cpu::choose_streaming(point, problem, device, 0,
+                          cpu::choose_tile(point, problem, 0, 1024, 1, tiled.default_rows));
+  };
+  const auto recipe = [tiled](const Point& point, const Problem& problem) {
+    Recipe made = cpu::recipe_of("cpu/diffusion/" + tiled.file, point, problem, 0);
+    made.thread_scratch_bytes = cpu::buffer_bytes(
+        point, problem, (tiled.buffers_per_row * made.tile[1]) + tiled.more_buffers, made.tile[0]);
+    return made;
+  };
+  return {Stencil::diffusion,
+          tiled.name,
+          tiled.summary,
+          tiled.explicit_vectors ? Parameters{&block_size, &vector_size} : Parameters{&block_size},
+          tune,
+          recipe};
+}
+
+Strategy rolling() {
+  const auto tune = [](Point& point, const Problem& problem, const DeviceInfo& device) {
+    point.refuse(block_size, "rolling cuts the flat range by threads, and has no blocks");
+    cpu::choose_vectors(point, problem, device, problem.inner_axis() == 0);
+    cpu::choose_streaming(point, problem, device, 0, problem.points());
+  };
+  const auto recipe = [](const Point& point, const Problem& problem) {
+    Recipe made = cpu::recipe_of("cpu/diffusion/rolling", point, problem, 0);
+    made.liberties.writes_flat_range = true;
+    return made;
+  };
+  return {
+      Stencil::diffusion,          "rolling", "A window of registers slides along the flat range",
+      {&block_size, &vector_size}, tune,      recipe};
+}
+
+Strategy tuned() {
+  const auto tune = [](Point& point, const Problem& problem, const DeviceInfo& device) {
+    const std::size_t inner = problem.inner_axis();
+    cpu::choose_vectors(point, problem, device, true);
+    // The ten rows in use stay in a first-level cache of 32 KiB.
+    const std::int64_t row_points =
+        cpu::choose_tile(point, problem, inner, 4096 / problem.element_bytes(),
+                         inner == 2 ? problem.order[1] : 1 - inner, 128);
+    cpu::choose_streaming(point, problem, device, inner, row_points);
+    point.choose(cpu::prefetch_bytes, cpu::exceeds_caches(problem, device) ? 2048 : 0);
+  };
+  const auto recipe = [](const Point& point, const Problem& problem) {
+    Recipe made = cpu::recipe_of("cpu/diffusion/tuned", point, problem, problem.inner_axis());
+    made.constants.emplace_back("PREFETCH_BYTES", point[cpu::prefetch_bytes]);
+    made.thread_scratch_bytes =
+        cpu::buffer_bytes(point, problem, 4, made.tile.at(problem.inner_axis()));
+    return made;
+  };
+  return {Stencil::diffusion,
+          "tuned",
+          "One loop a row over a ring of Laplacians, with prefetching",
+          {&block_size, &vector_size, &cpu::prefetch_bytes},
+          tune,
+          recipe};
+}
+
+} // namespace
+
+Benchmarks cpu_diffusion() {
+  Benchmarks all;
+  for (const Strategy& strategy :
+       {strategy_of({"on-the-fly-vec", "The whole expression on vectors, tile by tile",
+                     "on_the_fly_vec", true, 0, 0, 32}),
+        strategy_of({"classic", "Three passes over a tile, through three buffers", "classic", false,
+                     3, 6, 8}),
+        strategy_of({"classic-vec", "As classic, with explicit vectors", "classic", true, 3, 6, 8}),
+        strategy_of({"reduced-mem", "A buffer of Laplacians, and a row for each flux",
+                     "reduced_mem", false, 1, 4, 8}),
+        strategy_of({"minimum-mem", "One pass, with a row of Laplacians and one of fluxes",
+                     "minimum_mem", true, 0, 2, 64}),
+        rolling(), tuned()}) {
+    all.push_back(declare(cpu::runner, strategy));
+  }
+  return all;
+}
+
+} // namespace gbench::stencils

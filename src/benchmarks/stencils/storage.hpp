@@ -1,0 +1,53 @@
+#pragma once
+
+// Where the points of a field lie in memory.
+
+#include "benchmarks/stencils/problem.hpp"
+
+namespace gbench::stencils {
+
+namespace option {
+extern const Integer alignment;
+extern const Text huge_pages;
+extern const Flag offset_allocations;
+extern const Integer storage_block_size;
+} // namespace option
+
+/// Chooses the unset options above but the last. Throws InvalidPoint.
+void choose_storage(Point& point, const Problem& problem, const DeviceInfo& device);
+
+/// All in elements.
+class Storage {
+public:
+  Storage(const Problem& problem, const Point& point);
+
+  /// In blocked storage the first stride is from chunk to chunk.
+  [[nodiscard]] const Triple& strides() const { return strides_; }
+  /// Points of i that lie together, if the storage is blocked; else 1.
+  [[nodiscard]] std::int64_t chunk() const { return chunk_; }
+  /// From the first interior point.
+  [[nodiscard]] std::int64_t offset(const Triple& point) const;
+  /// From the first interior point to the last.
+  [[nodiscard]] std::int64_t flat_size() const;
+
+  /// A field, its guard zones, and the room to align and displace it.
+  [[nodiscard]] std::int64_t allocation() const;
+  /// Where the `number`th field has its first interior point in an allocation at that address.
+  [[nodiscard]] std::int64_t origin(const std::byte* memory, int number) const;
+  /// For a message: the point at an offset from the first interior one, or what else is there.
+  [[nodiscard]] std::string describe(std::int64_t offset) const;
+
+private:
+  Problem problem_;
+  std::int64_t chunk_;
+  std::int64_t alignment_;
+  std::int64_t displacement_;
+  /// Steps along each axis before the interior, and in all.
+  Triple lead_{};
+  Triple extent_{};
+  Triple strides_{};
+  std::int64_t corner_to_interior_ = 0;
+  std::int64_t elements_ = 0;
+};
+
+} // namespace gbench::stencils

@@ -1,0 +1,136 @@
+#include "gbench/errors.hpp"
+#include "stencils/properties.hpp"
+#include "support/catch.hpp"
+
+namespace gbench::test {
+namespace {
+
+const std::string copy = "stencils openmp basic copy" + quickly;
+const std::string diffusion = "stencils openmp horizontal-diffusion tuned" + quickly;
+const std::string advection = "stencils openmp vertical-advection k-innermost" + quickly;
+const std::string small = "--domain 9 4 3 ";
+
+TEST_CASE("every CPU stencil verifies on random problems, or says why not",
+          "[stencil-properties]") {
+  Sandbox sandbox;
+  for (unsigned round = 0; round < 3; ++round) {
+    check_stencil_properties(sandbox, "stencils openmp", round,
+                             "--ntimes 2 --no-batch --cache warm --throttle-threshold 0");
+  }
+}
+
+TEST_CASE("the stencils are credited with their compulsory traffic, or sbench's", "[stencils]") {
+  const std::string both = small + "--count-bytes [compulsory,sbench]";
+  CHECK(cells(run_ok(copy + both), "bytes") == "1728 1728");
+  CHECK(cells(run_ok(diffusion + both), "bytes") == "4224 7552");
+  CHECK(cells(run_ok(advection + both + " --all-components=[false,true]"), "bytes") ==
+        "5184 13824 8640 17280");
+}
+
+TEST_CASE("planted stencils are wrong, and the place is named", "[stencils]") {
+  Sandbox sandbox;
+  const auto after_copy = [&](const std::string& statement) {
+    return sandbox.run(
+        copy + small + "--threads 1" +
+        sandbox.plant("stencils/cpu/loops.cpp", "  } else {\n    for_own_tiles",
+                      "} else { struct After { const StencilArguments& a; Grid g; ~After() {"
+                      "Real* out = (Real*)a.output; Real* in = (Real*)a.input;" +
+                          statement + "} } after{arguments, grid}; for_own_tiles"));
+  };
+  check_wrong(after_copy("out[g.offset(8, 3, 2)] += 1e-15;"),
+              "output has 1 wrong point, the first at (8, 3, 2)");
+  check_wrong(after_copy("out[g.offset(8, 3, 2)] = __builtin_nan(__func__);"), "got nan");
+  check_wrong(after_copy("out[g.offset(9, 1, 0)] = 0;"),
+              "of output that it may not write, the first at (9, 1, 0), in the halo");
+  check_wrong(after_copy("out[g.offset(-4, -3, -3)] = 0;"), "before the field");
+  check_wrong(after_copy("in[1] = out[1] = 0;"),
+              "of input that it may not write, the first at (1, 0, 0)");
+
+  const auto planted = [&](const std::string& command, const std::string& file,
+                           const std::string& from, const std::string& to) {
+    return sandbox.run(command + small + sandbox.plant("stencils/" + file, from, to));
+  };
+  check_wrong(planted(copy, "cpu/loops.cpp", "  write_row(grid",
+                      "if (*fields.output != *fields.input) write_row(grid"),
+              "a repeated launch left the output unwritten");
+  check_wrong(planted(diffusion, "pointwise.hpp", "> 0 ? V{} : flux", "< 0 ? V{} : flux"),
+              "wrong points");
+  check_wrong(planted(advection + "--all-components ", "advection.hpp", "grid.stride(component)",
+                      "grid.stride(0)"),
+              "vtensstage has 108 wrong points");
+  check_wrong(planted(advection, "advection.hpp", "static_cast<Real>(0.15)", "0.15F"),
+              "utensstage has");
+}
+
+TEST_CASE("every data set is used and verified", "[stencils]") {
+  Sandbox sandbox;
+  run_ok(sandbox, advection + small + "--data-sets 3");
+  check_wrong(
+      sandbox.run(copy + small + "--data-sets 5 --threads 1" +
+                  sandbox.plant("stencils/cpu/loops.cpp", "  const auto row_offset",
+                                "static void* first = arguments.output; if (arguments.output == "
+                                "first) return; const auto row_offset")),
+      "108 wrong points");
+}
+
+TEST_CASE("advection stays right over many launches and levels", "[stencils]") {
+  run_ok("stencils openmp vertical-advection --dtype float32 --domain [n=4,8] 4 [n=70000,9] "
+         "--timeout 0.1");
+}
+
+TEST_CASE("a stencil's options that cannot act are refused", "[stencils]") {
+  check_refused(diffusion + "--halo 1 2 0", "needs at least 2 2 0");
+  check_refused(advection + "--halo 1 0 0 --all-components", "needs at least 1 1 0");
+  check_refused(copy + "--layout 2 2 0", "each of 0, 1 and 2 once");
+  check_refused(copy + "--alignment 12", "a multiple of the 8 bytes");
+  check_refused(copy + "--domain 1e9 1e9 1e9", "no memory holds");
+  check_refused(copy + "--domain 1e4 1e4 1e3", "choose a smaller size");
+  check_refused(copy + "--loop 3D --vector-size 4", "leaves vectors to the compiler");
+  check_refused(copy + "--loop 1D --block-size 8 8 1", "has no blocks");
+  check_refused(copy + "--vector-size 3", "power of two");
+  check_refused(copy + "--streaming-stores --alignment 0", "--alignment");
+  check_refused(advection + "--streaming-stores", "before it is full");
+  check_refused("stencils openmp basic laplacian --no-along-x --no-along-y", "at least one");
+  check_refused("stencils openmp horizontal-diffusion rolling --block-size 8 8 1", "has no blocks");
+  check_refused("stencils openmp-blocked basic copy --storage-block-size 6 --vector-size 4",
+                "must divide");
+  check_refused("stencils openmp all --block-size 8 8 1", "run them apart");
+  check_refused("stencils openmp basic", "needs one more word");
+  check_refused(copy + "--perf-counter cycles", "write TYPE:CONFIG");
+  check_refused(copy + "--perf-counter 0:PERF_COUNT_HW_CPU_CYLES",
+                "did you mean PERF_COUNT_HW_CPU_CYCLES");
+}
+
+TEST_CASE("a perf counter is read, or its absence is explained", "[stencils]") {
+  const Result result = run(copy + "--threads 1 --perf-counter PERF_TYPE_SOFTWARE:(0|(1<<0))");
+  const CsvRow row = result.rows().at(0);
+  if (row.at("status") == "ok") {
+    // The task clock counts nanoseconds.
+    CHECK(number(row, "counter") > 0.01e9 * number(row, "best-time"));
+    CHECK(number(row, "counter") < 1e6 + (2e9 * number(row, "max-time")));
+  } else {
+    CHECK_CONTAINS(row.at("reason"), "perf_event_open");
+  }
+}
+
+TEST_CASE("every path and option of sbench's compiled stencils exists", "[stencils]") {
+  const fs::path table = fs::path(GBENCH_SOURCE_DIR) / "../shared/data/sbench/commands.tsv";
+  if (!fs::exists(table)) {
+    WARN("skipped: there is no " << table);
+    return;
+  }
+  std::map<std::string, std::string> helps;
+  for (const std::string& line : split(read_file(table), '\n')) {
+    if (line.starts_with("stencils cuda-hip") || line.starts_with("stencils openmp")) {
+      const Names fields = split(line, '\t');
+      std::string& help = helps[fields[0]];
+      help = help.empty() ? run(fields[0] + " --help").out : help;
+      INFO(line);
+      CHECK(contains(help, fields[1].substr(2)));
+    }
+  }
+  CHECK(helps.size() == 40);
+}
+
+} // namespace
+} // namespace gbench::test

@@ -1,0 +1,53 @@
+#include "emulator/emulator.hpp"
+#include "stencils/properties.hpp"
+#include "support/catch.hpp"
+
+namespace gbench::test {
+namespace {
+
+const std::string diffusion = "stencils cuda-hip horizontal-diffusion ";
+
+TEST_CASE("every GPU stencil verifies on random problems, or says why not", "[stencils-emulator]") {
+  unsigned round = 0;
+  for (const Schedule schedule : {Schedule{32, false}, {64, true}, {32, true}}) {
+    EmulatedSandbox sandbox(schedule);
+    check_stencil_properties(sandbox, "stencils cuda-hip", round++, "--profile");
+  }
+}
+
+TEST_CASE("a stencil without its barrier is wrong on the emulator", "[stencils-emulator]") {
+  EmulatedSandbox sandbox;
+  check_wrong(sandbox.run(diffusion + "j-scan-otf-incache --profile --domain 70 5 2" +
+                          sandbox.plant("stencils/gpu/diffusion/j_scan_otf_incache.cu",
+                                        "__syncthreads();", "")),
+              "wrong points");
+}
+
+TEST_CASE("more levels than a grid or a chip holds verify", "[stencils-emulator]") {
+  EmulatedSandbox sandbox;
+  run_ok(sandbox, "stencils cuda-hip basic copy --profile --domain 1 1 70000 --halo 0 0 0 --loop "
+                  "3D --block-size 1 1 1");
+  run_ok(sandbox, "stencils cuda-hip vertical-advection all --profile --domain 2 2 1500");
+}
+
+TEST_CASE("a stencil's block that the GPU cannot run is invalid", "[stencils-emulator]") {
+  for (const auto& [options, reason] : std::vector<std::pair<std::string, std::string>>{
+           {"basic copy --block-size 2048 1 1", "allows 1024"},
+           {"basic copy --loop 1D --block-size 8 8 1", "only one of the three"},
+           {"basic copy --loop 3D --block-size 8 8 1 --threads-per-block 16 1 1",
+            "no more threads than points"},
+           {"basic copy --loop 3D-vec --block-size 9 1 1 --threads-per-block 3 1 1", "into bricks"},
+           {"basic copy --timers hip-ext", "only HIP on an AMD GPU"},
+           {"basic copy --huge-pages transparent", "driver chooses"},
+           {"basic copy --domain 2000 2000 600 --index-type int", "use int64"},
+           {"horizontal-diffusion classic --block-size 8 8 1", "bx >= by + 2"},
+           {"horizontal-diffusion j-scan-shuffle --block-size 32 8 1", "bx is 28 here"},
+           {"vertical-advection shared-mem --block-size 256 1", "bytes of shared memory"}}) {
+    const Result result = EmulatedSandbox().run("stencils cuda-hip " + options);
+    CHECK(result.code == 2);
+    CHECK_CONTAINS(result.err, reason);
+  }
+}
+
+} // namespace
+} // namespace gbench::test

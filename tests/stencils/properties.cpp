@@ -1,0 +1,144 @@
+#include "stencils/properties.hpp"
+
+#include "gbench/errors.hpp"
+#include "support/catch.hpp"
+
+#include <random>
+
+namespace gbench::test {
+namespace {
+
+class Chooser {
+public:
+  explicit Chooser(unsigned seed) : random_(seed) {}
+
+  std::string one_of(const Names& choices) { return choices[random_() % choices.size()]; }
+
+  /// A range that moves with the others of its command.
+  std::string sweep(const std::string& first, const std::function<std::string()>& next) {
+    Names values{first};
+    while (values.size() < 6) {
+      values.push_back(next());
+    }
+    return "[n=" + join(values, ",") + "]";
+  }
+
+  std::string sweep(unsigned least, unsigned most) {
+    return sweep(std::to_string(least),
+                 [&] { return std::to_string(least + (random_() % (most - least + 1))); });
+  }
+
+private:
+  std::mt19937 random_;
+};
+
+const Parameter* find_option(const Benchmark& benchmark, const std::string& name) {
+  const auto found = std::ranges::find(benchmark.parameters, name, &Parameter::name);
+  return found == benchmark.parameters.end() ? nullptr : *found;
+}
+
+/// What is compiled in stays the same within a command, and all else is swept.
+std::string random_problem(Chooser& choose, const Benchmark& benchmark) {
+  const bool advection = contains(benchmark.path, "advection");
+  const unsigned reach = contains(benchmark.path, "diffusion") ? 2 : 1;
+  const std::string levels = advection && benchmark.device == DeviceKind::gpu
+                                 ? choose.one_of({"2", "5", "11", "16"})
+                                 : choose.sweep(2, 7);
+  // The list fixes the order in which the random numbers are drawn.
+  Names words{"--domain",
+              choose.sweep(1, 140),
+              choose.sweep(1, 20),
+              levels,
+              "--halo",
+              choose.sweep(reach, 4),
+              choose.sweep(reach, 3),
+              choose.sweep(contains(benchmark.path, "basic") && !advection ? 1 : 0, 2),
+              "--layout",
+              choose.one_of({"2 1 0", "2 1 0", "2 0 1", "1 2 0", "0 2 1", "1 0 2", "0 1 2"}),
+              "--dtype",
+              choose.one_of({"float32", "float64"})};
+  for (const char* name : {"along-y", "along-z", "all-components"}) {
+    if (find_option(benchmark, name) != nullptr) {
+      words.push_back(fmt::format("--{}={}", name, choose.one_of({"true", "false"})));
+    }
+  }
+  if (find_option(benchmark, "axis") != nullptr) {
+    words.push_back("--axis " + choose.one_of({"0", "1", "2"}));
+  }
+  return join(words, " ");
+}
+
+std::string random_block(Chooser& choose, const Benchmark& benchmark, const std::string& loop,
+                         int arity) {
+  if (loop == "1D" && benchmark.device == DeviceKind::gpu) {
+    return choose.one_of({"96 1 1", "1 50 1", "1 1 32"});
+  }
+  const bool is_strip = contains(benchmark.path, "shuffle");
+  Names sizes{is_strip ? "[w=28,60]" : choose.one_of({"8", "12", "24", "32", "33", "64"}),
+              choose.one_of({"1", "2", "3", "4", "7"}), choose.one_of({"1", "2", "3"})};
+  sizes.resize(static_cast<std::size_t>(arity));
+  return join(sizes, " ");
+}
+
+std::string random_tuning(Chooser& choose, const Benchmark& benchmark) {
+  Names words{"--alignment", choose.one_of({"0", "8", "24", "64", "256"}),
+              "--offset-allocations=[n=1,0,1,0,1,0]"};
+  std::string loop;
+  if (const Parameter* option = find_option(benchmark, "loop")) {
+    Names loops;
+    std::ranges::transform(option->choices, std::back_inserter(loops), &Choice::name);
+    loop = choose.one_of(loops);
+    words.push_back("--loop " + loop);
+  }
+  const bool on_cpu = benchmark.device == DeviceKind::cpu;
+  const bool has_blocks = !(on_cpu && !loop.empty() && !contains(loop, "blocked")) &&
+                          !benchmark.path.ends_with("rolling");
+  if (const Parameter* option = find_option(benchmark, "block-size");
+      option != nullptr && has_blocks) {
+    words.push_back("--block-size " + random_block(choose, benchmark, loop, option->arity));
+  }
+  const bool has_vectors = loop.empty() || loop.ends_with("vec");
+  const bool is_tuned = benchmark.path.ends_with("tuned");
+  for (const auto& [name, values] : std::vector<std::pair<std::string, Names>>{
+           {"vector-size", has_vectors ? Names{"1", "2", "4", "8"} : Names{"1"}},
+           {"storage-block-size", {"8", "16", "24"}},
+           {"prefetch-distance", has_vectors ? Names{"0", "3"} : Names{"0"}},
+           {"unroll-factor", is_tuned ? Names{"1", "3", "4"} : Names{"-1", "0", "3"}},
+           {"kept-levels", {"1", "2"}},
+           {"threads-per-block", loop == "3D" ? Names{"5 1 1", "8 0 0"} : Names{"0 0 0"}},
+           {"index-type", {"int32", "int64"}}}) {
+    if (find_option(benchmark, name) != nullptr) {
+      words.push_back(fmt::format("--{} {}", name, choose.one_of(values)));
+    }
+  }
+  return join(words, " ") +
+         (on_cpu ? " --streaming-stores=[false,true] --threads [n=1,2,3,1,2,3]" : "");
+}
+
+} // namespace
+
+void check_stencil_properties(Sandbox& sandbox, const std::string& path, unsigned round,
+                              const std::string& options) {
+  Chooser choose((100 * static_cast<unsigned>(std::stoul("0" + environment("GBENCH_TEST_SEED")))) +
+                 round);
+  std::map<std::string, int> statuses;
+  for (const Benchmark& benchmark : catalogue().benchmarks) {
+    if (!benchmark.path.starts_with(path)) {
+      continue;
+    }
+    std::string command =
+        fmt::format("{} {} {}", benchmark.path, options, random_problem(choose, benchmark));
+    command += round > 0 ? " -s " + random_tuning(choose, benchmark) : "";
+    const Result result = sandbox.run(command);
+    INFO(command << '\n' << result.err);
+    CHECK(result.code == 0);
+    for (const CsvRow& row : result.code == 0 ? result.rows() : CsvRows{}) {
+      ++statuses[row.at("status")];
+      CHECK((row.at("status") == "ok") == row.at("reason").empty());
+    }
+  }
+  // Refusing everything must not pass.
+  CHECK(2 * statuses["ok"] > statuses["skipped"]);
+}
+
+} // namespace gbench::test

@@ -139,10 +139,13 @@ private:
 
   [[nodiscard]] MEMBER u32 step(Sample x) const {
     if constexpr (is_floating<Sample>) {
-      // One correction by the exact remainder gives the quotient as a division would round it.
+      // One correction by the exact remainder gives the quotient as a division would round it. A
+      // table's steps need only rise with the sample.
       const f64 product = fused(x, scale_.shrink, -scale_.origin) * scale_.steps;
       const f64 near = product * scale_.reciprocal_span;
-      const f64 quotient = fused(fused(-near, scale_.span, product), scale_.reciprocal_span, near);
+      const f64 quotient =
+          has_table ? near
+                    : fused(fused(-near, scale_.span, product), scale_.reciprocal_span, near);
       const auto whole = static_cast<u32>(static_cast<i32>(quotient));
       return whole < scale_.last_step ? whole : scale_.last_step;
     } else {

@@ -15,23 +15,12 @@ public:
       : binning_(binning), tally_(tally), channel_slots_(channel_slots),
         first_channel_(period == 1 ? 0 : threadIdx.x % warp_size * lanes % channels) {}
 
-  MEMBER void add(const Vector& vector) {
-    u32 guesses[lanes];
-#pragma unroll
-    for (int lane = 0; lane < lanes; ++lane) {
-      guesses[lane] = channel_of(lane) < active_channels ? guess(vector.lane[lane]) : 0;
-    }
-    Pack<Increment, lanes> increments;
-#pragma unroll
-    for (int lane = 0; lane < lanes; ++lane) {
-      increments.lane[lane] =
-          increment(vector.lane[lane], guesses[lane], channel_of(lane), streaks_[lane % channels]);
-    }
-    tally_.add(increments);
+  MEMBER void add(const Words& words) {
+    add(bit_cast<Vector>(words), [&](int lane) { return channel_of(lane); });
   }
 
   MEMBER void add_alone(Sample x, u32 channel) {
-    tally_.add(Pack<Increment, 1>{increment(x, guess(x), channel, streaks_[0])});
+    add(Pack<Sample, 1>{x}, [=](int /*lane*/) { return channel; });
   }
 
   MEMBER void finish() const {
@@ -46,18 +35,35 @@ private:
     return (first_channel_ + (lane % channels)) % channels;
   }
 
-  [[nodiscard]] MEMBER u32 guess(Sample x) const {
-    return counts_values ? static_cast<u8>(x) : binning_.guess(x);
-  }
-
-  MEMBER Increment increment(Sample x, u32 guessed, u32 channel, Streak& streak) const {
-    if (period == 1 && channel >= active_channels) {
-      return {};
+  template <int size, class ChannelOf>
+  MEMBER void add(const Pack<Sample, size>& samples, ChannelOf channel_at) {
+    bool counts[size];
+    u32 places[size];
+    bool any_undecided = false;
+#pragma unroll
+    for (int lane = 0; lane < size; ++lane) {
+      const Sample x = samples.lane[lane];
+      counts[lane] = channel_at(lane) < active_channels && (counts_values || binning_.holds(x));
+      places[lane] = counts_values ? static_cast<u8>(x) : binning_.guess(x);
+      any_undecided |= counts[lane] && places[lane] == Binning::undecided;
     }
-    const bool counts = channel < active_channels && (counts_values || binning_.holds(x));
-    const u32 place = counts_values || !counts ? guessed : binning_.settle(x, guessed);
-    const u32 slot = (channel * channel_slots_) + place;
-    return Tally::minds_repeats ? streak.pass(slot, counts) : Increment{slot, counts ? 1U : 0U};
+    if (lookup == Lookup::thresholds && any_undecided) {
+#pragma unroll
+      for (int lane = 0; lane < size; ++lane) {
+        places[lane] = counts[lane] ? binning_.settle(samples.lane[lane], places[lane]) : 0;
+      }
+    }
+    Pack<Increment, size> increments{};
+#pragma unroll
+    for (int lane = 0; lane < size; ++lane) {
+      if (period > 1 || size == 1 || channel_at(lane) < active_channels) {
+        const u32 slot = (channel_at(lane) * channel_slots_) + places[lane];
+        increments.lane[lane] = Tally::minds_repeats
+                                    ? streaks_[lane % channels].pass(slot, counts[lane])
+                                    : Increment{slot, counts[lane] ? 1U : 0U};
+      }
+    }
+    tally_.add(increments);
   }
 
   Binning binning_;

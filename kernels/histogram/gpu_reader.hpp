@@ -7,6 +7,8 @@
 
 constexpr int lanes = 16 / sizeof(Sample);
 using Vector = Pack<Sample, lanes>;
+/// A vector on its way. Taking its bytes apart would wait for the load.
+using Words = Pack<u32, 4>;
 
 /// The greatest power of two that divides the channels.
 constexpr int channel_factor = channels & -channels;
@@ -42,7 +44,7 @@ public:
   MEMBER void count_all(Counting& counting) {
     u32 next = gridDim.x + blockIdx.x;
     while (tile_ < tiles_) {
-      const Pack<Vector, UNROLL> rows = rows_;
+      const Pack<Words, UNROLL> rows = rows_;
       load_tile(shuffle_word_from(next, 0));
       if (queue_ == nullptr) {
         next += gridDim.x;
@@ -51,7 +53,7 @@ public:
       }
       if (has_work()) {
 #pragma unroll
-        for (const Vector& row : rows.lane) {
+        for (const Words& row : rows.lane) {
           counting.add(row);
         }
       }
@@ -65,8 +67,9 @@ private:
   DEVICE u32 lane() { return threadIdx.x % warp_size; }
   DEVICE bool has_work() { return row_vectors == warp_size || lane() < row_vectors; }
 
-  [[nodiscard]] MEMBER Vector load(u64 vector) const {
-    return load_pack<load_hint::plain, lanes, 16>(samples_ + (vector * lanes));
+  [[nodiscard]] MEMBER Words load(u64 vector) const {
+    return load_pack<load_hint::plain, 4, 16>(reinterpret_cast<const u32*>(samples_) +
+                                              (4 * vector));
   }
 
   MEMBER void load_tile(u32 place_in_column) {
@@ -98,5 +101,5 @@ private:
   u32 column_;
   u32* queue_;
   u64 tile_ = 0;
-  Pack<Vector, UNROLL> rows_{};
+  Pack<Words, UNROLL> rows_{};
 };

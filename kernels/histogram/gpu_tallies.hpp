@@ -35,9 +35,10 @@ public:
   MEMBER void add(const Pack<Increment, size>& increments) const {
 #pragma unroll
     for (const Increment& increment : increments.lane) {
-      const u32 word = increment.slot * memory_.copies;
+      // In bytes, the address takes a single multiply-add.
+      const u32 offset = increment.slot * (4 * memory_.copies);
       if (increment.count != 0) {
-        atomicAdd(own_ + word, 1U);
+        atomicAdd(reinterpret_cast<u32*>(reinterpret_cast<u8*>(own_) + offset), 1U);
       }
     }
   }

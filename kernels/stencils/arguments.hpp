@@ -49,5 +49,5 @@ struct StencilArguments {
   u64 thread_scratch_bytes;
 };
 
-/// Lies on both sides of each field. Kernels may read into it, by up to a vector, but not write.
-constexpr u64 field_guard_bytes = 1024;
+/// Lies on both sides of each field. Kernels may read into it, by up to two vectors, but not write.
+constexpr u64 field_guard_bytes = 2048;

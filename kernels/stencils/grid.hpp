@@ -65,4 +65,12 @@ struct Fields {
       : input(static_cast<const Real*>(arguments.input) + offset),
         coefficient(static_cast<const Real*>(arguments.coefficient) + offset),
         output(static_cast<Real*>(arguments.output) + offset) {}
+
+  [[nodiscard]] MEMBER Fields moved(Index offset) const {
+    Fields other = *this;
+    other.input += offset;
+    other.coefficient += offset;
+    other.output += offset;
+    return other;
+  }
 };

@@ -97,7 +97,8 @@ template <class Load>
 DEVICE auto around(const Grid& grid, const Real* point, Load load) {
   return [=](auto step) {
     using To = decltype(step);
-    return load(point + grid.offset(To::i, To::j, To::k));
+    // In two steps, so that the neighbours in a row share its address.
+    return load((point + grid.offset(0, To::j, To::k)) + grid.offset(To::i, 0, 0));
   };
 }
 

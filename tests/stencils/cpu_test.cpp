@@ -50,7 +50,7 @@ TEST_CASE("planted stencils are wrong, and the place is named", "[stencils]") {
                            const std::string& from, const std::string& to) {
     return sandbox.run(command + small + sandbox.plant("stencils/" + file, from, to));
   };
-  check_wrong(planted(copy, "cpu/loops.cpp", "  write_row(grid",
+  check_wrong(planted(copy, "cpu/loops.cpp", "write_row(grid",
                       "if (*fields.output != *fields.input) write_row(grid"),
               "a repeated launch left the output unwritten");
   check_wrong(planted(diffusion, "pointwise.hpp", "> 0 ? V{} : flux", "< 0 ? V{} : flux"),

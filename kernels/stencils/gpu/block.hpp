@@ -8,6 +8,10 @@
 
 #define STENCIL_KERNEL                                                                             \
   KERNEL void __launch_bounds__(THREADS) stencil_kernel(StencilArguments arguments)
+/// For threads with many loads: the compiler spends registers on issuing them early, at the cost
+/// of fewer threads on a multiprocessor.
+#define EAGER_STENCIL_KERNEL                                                                       \
+  KERNEL void __launch_bounds__(THREADS, 1) stencil_kernel(StencilArguments arguments)
 
 constexpr int block_i = BLOCK_I;
 constexpr int block_j = BLOCK_J;

@@ -1,6 +1,7 @@
 // Each thread takes a brick of adjacent points: one vector wide, and some rows and planes deep.
 // The loads and the intermediate results that its points share are made once, in registers.
-// Constant: ALIGNED, whether every row starts on a vector's boundary.
+// Constants: ALIGNED, whether every row starts on a vector's boundary; and BAND, how many blocks of
+// rows go through all planes before the next ones start, or 0 for all of them.
 
 #include "stencils/gpu/loops.hpp"
 
@@ -62,20 +63,22 @@ DEVICE void compute_brick(const Grid& grid, const Fields& fields, Index width) {
   }
 }
 
-STENCIL_KERNEL {
+EAGER_STENCIL_KERNEL {
   constexpr int rows = brick_size(middle_axis);
   constexpr int planes = brick_size(outer_axis);
   const Grid grid(arguments);
   Index offset = 0;
-  const auto room_along = [&](int axis, int dimension) {
-    const Index first = (block_index(arguments, dimension) * block_size(axis)) +
-                        (thread_along(axis) * brick_size(axis));
+  const auto room_along = [&](int axis, Index block) {
+    const Index first = (block * block_size(axis)) + (thread_along(axis) * brick_size(axis));
     offset += lesser(first, grid.size(axis)) * grid.stride(axis);
     return grid.size(axis) - first;
   };
-  const Index width = room_along(inner_axis, 0);
-  const Index height = room_along(middle_axis, 1);
-  const Index depth = room_along(outer_axis, 2);
+  constexpr u32 band = BAND > 0 ? BAND : 1;
+  const auto y = static_cast<u32>(block_index(arguments, 1));
+  const Index z = block_index(arguments, 2);
+  const Index width = room_along(inner_axis, block_index(arguments, 0));
+  const Index height = room_along(middle_axis, BAND > 0 ? (z * band) + (y % band) : y);
+  const Index depth = room_along(outer_axis, BAND > 0 ? y / band : z);
   if (stencil == Stencil::empty || width <= 0) {
     return;
   }

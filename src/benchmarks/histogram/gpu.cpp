@@ -89,7 +89,12 @@ void choose_shape(Point& point, const Problem& problem, const DeviceInfo& device
   if (point[block_size] % std::max(device.warp_size, 32) != 0) {
     point.refuse(block_size, "a block is made of whole warps");
   }
-  point.choose(unroll_factor, vectors > 1U << 19U ? 2 : 1);
+  // Two loads in flight keep the addresses closest together; a thread with more to do needs four.
+  const bool light =
+      counts_values(problem) ||
+      (!problem.has_levels && counter_bytes(problem, "32-bit") <= device.max_shared_bytes);
+  const std::int64_t depth = light ? 2 : 4;
+  point.choose(unroll_factor, vectors > 1U << 19U ? depth : 1);
 
   const std::uint64_t tiles =
       ceil_div(vectors, point.count(block_size) * point.count(unroll_factor));

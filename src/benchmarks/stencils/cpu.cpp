@@ -37,7 +37,7 @@ const Flag streaming_stores{
 
 const Integer prefetch_bytes{{.name = "prefetch-distance",
                               .help = "How far ahead inputs are prefetched; 0 for not at all",
-                              .when_unset = "2048 for fields beyond the caches",
+                              .when_unset = "chosen for fields beyond the caches",
                               .maximum = 1 << 20,
                               .placeholder = "BYTES"}};
 
@@ -140,8 +140,10 @@ void choose_streaming(Point& point, const Problem& problem, const DeviceInfo& de
 }
 
 bool exceeds_caches(const Problem& problem, const DeviceInfo& device) {
-  return static_cast<std::uint64_t>(2 * problem.points()) * problem.type.bytes >
-         device.last_level_cache_bytes;
+  // A server's last-level cache can be far larger than what its cores in use can keep there.
+  const std::uint64_t cache =
+      std::min(device.last_level_cache_bytes, static_cast<std::uint64_t>(device.units) << 22U);
+  return static_cast<std::uint64_t>(2 * problem.points()) * problem.type.bytes > cache;
 }
 
 std::int64_t choose_tile(Point& point, const Problem& problem, std::size_t lane_axis,

@@ -61,23 +61,24 @@ Strategy tuned() {
   const auto tune = [](Point& point, const Problem& problem, const DeviceInfo& device) {
     const std::size_t inner = problem.inner_axis();
     cpu::choose_vectors(point, problem, device, true);
-    // The ten rows in use stay in a first-level cache of 32 KiB.
+
     const std::int64_t row_points =
-        cpu::choose_tile(point, problem, inner, 4096 / problem.element_bytes(),
+        cpu::choose_tile(point, problem, inner, std::int64_t{1} << 16U,
                          inner == 2 ? problem.order[1] : 1 - inner, 128);
     cpu::choose_streaming(point, problem, device, inner, row_points);
-    point.choose(cpu::prefetch_bytes, cpu::exceeds_caches(problem, device) ? 2048 : 0);
+    point.choose(cpu::prefetch_bytes, cpu::exceeds_caches(problem, device) ? 4096 : 0);
   };
   const auto recipe = [](const Point& point, const Problem& problem) {
     Recipe made = cpu::recipe_of("cpu/diffusion/tuned", point, problem, problem.inner_axis());
+
     made.constants.emplace_back("PREFETCH_BYTES", point[cpu::prefetch_bytes]);
     made.thread_scratch_bytes =
-        cpu::buffer_bytes(point, problem, 4, made.tile.at(problem.inner_axis()));
+        cpu::buffer_bytes(point, problem, 2, made.tile.at(problem.inner_axis()));
     return made;
   };
   return {Stencil::diffusion,
           "tuned",
-          "One loop a row over a ring of Laplacians, with prefetching",
+          "One loop for all the work of two rows, with prefetching",
           {&block_size, &vector_size, &cpu::prefetch_bytes},
           tune,
           recipe};

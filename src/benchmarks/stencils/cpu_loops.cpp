@@ -16,6 +16,33 @@ const Text loop{{.name = "loop",
                  .when_unset = "3D-blocked-vec",
                  .choices = {{"1D"}, {"1D-vec"}, {"3D"}, {"3D-blocked"}, {"3D-blocked-vec"}}}};
 
+const Integer streams{
+    {.name = "streams",
+     .help = "Planes of a tile that a thread works on in turn, some lines at a time",
+     .when_unset = "4 for a basic stencil beyond the caches, unless a block size is given",
+     .minimum = 1,
+     .maximum = 16}};
+
+/// Gives the length of the tile's rows.
+std::int64_t choose_tile(Point& point, const Problem& problem, const DeviceInfo& device) {
+  const bool typed = point.has(block_size);
+  const std::int64_t row_points =
+      cpu::choose_tile(point, problem, problem.inner_axis(), 4096, problem.order[1], 16);
+  if (point.has(vector_size)) {
+    // One stream does not keep a core's prefetcher full.
+    const bool pays =
+        !typed && problem.stencil != Stencil::diffusion && cpu::exceeds_caches(problem, device);
+    Tuple tile = point[block_size];
+    std::int64_t& planes = tile[problem.order[2]];
+    if (point.choose(streams, pays ? 4 : 1) > planes && typed) {
+      point.refuse(streams, "the block has fewer planes than that");
+    }
+    planes = std::max(planes, point[streams]);
+    point.set(block_size, tile);
+  }
+  return row_points;
+}
+
 void tune(Point& point, const Problem& problem, const DeviceInfo& device) {
   const std::string kind = point.choose(loop, "3D-blocked-vec");
   if (kind.ends_with("-vec")) {
@@ -27,8 +54,11 @@ void tune(Point& point, const Problem& problem, const DeviceInfo& device) {
   }
   std::int64_t row_points =
       kind.starts_with("1D") ? problem.points() : problem.size.at(problem.inner_axis());
+  if (kind != "3D-blocked-vec") {
+    point.refuse(streams, "only --loop 3D-blocked-vec has several");
+  }
   if (kind.starts_with("3D-blocked")) {
-    row_points = cpu::choose_tile(point, problem, problem.inner_axis(), 4096, problem.order[1], 16);
+    row_points = choose_tile(point, problem, device);
   } else if (point.value_or(block_size, {1, 1, 1}) != Tuple{1, 1, 1}) {
     point.refuse(block_size, fmt::format("--loop {} has no blocks", kind));
   }
@@ -36,8 +66,9 @@ void tune(Point& point, const Problem& problem, const DeviceInfo& device) {
   if (!point.has(vector_size) && point.value_or(cpu::prefetch_bytes, 0) > 0) {
     point.refuse(cpu::prefetch_bytes, "that would stop the compiler's vectors; use a vec loop");
   }
-  point.choose(cpu::prefetch_bytes,
-               point.has(vector_size) && cpu::exceeds_caches(problem, device) ? 2048 : 0);
+  point.choose(cpu::prefetch_bytes, point.has(vector_size) && cpu::exceeds_caches(problem, device)
+                                        ? 4096 / point.value_or(streams, 1)
+                                        : 0);
 }
 
 Recipe recipe(const Point& point, const Problem& problem) {
@@ -45,6 +76,7 @@ Recipe recipe(const Point& point, const Problem& problem) {
   const std::string nested = point[loop] == "3D" ? "fused" : "blocked";
   Recipe recipe = cpu::recipe_of("cpu/loops", point, problem, problem.inner_axis());
   recipe.constants.insert(recipe.constants.end(), {{"LOOP", flat ? "flat" : nested},
+                                                   {"STREAMS", point.value_or(streams, 1)},
                                                    {"PREFETCH_BYTES", point[cpu::prefetch_bytes]}});
   recipe.liberties.writes_flat_range = flat;
   return recipe;
@@ -52,7 +84,7 @@ Recipe recipe(const Point& point, const Problem& problem) {
 
 Strategy strategy_of(Stencil stencil) {
   return {.stencil = stencil,
-          .parameters = {&loop, &block_size, &vector_size, &cpu::prefetch_bytes},
+          .parameters = {&loop, &block_size, &vector_size, &cpu::prefetch_bytes, &streams},
           .tune = tune,
           .recipe = recipe};
 }

@@ -62,8 +62,9 @@ DataSet::DataSet(const Problem& problem, const Point& point, Liberties liberties
     add_advection_fields();
     return;
   }
-  arguments_.input = add_field("input", Use::input, 1);
+  // Displaced the other way, loads would wait for earlier stores at their place in another page.
   arguments_.output = add_field("output", Use::result, poison);
+  arguments_.input = add_field("input", Use::input, 1);
   arguments_.coefficient = problem.stencil == Stencil::diffusion
                                ? add_field("coefficient", Use::input, 1)
                                : arguments_.input;

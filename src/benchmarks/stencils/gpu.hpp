@@ -17,6 +17,7 @@ Triple blocks_over(const Problem& problem, const Triple& tile,
 /// The loop in which each thread takes a brick of adjacent points.
 namespace bricks {
 extern const Option<Tuple> threads_per_block;
+extern const Integer band;
 void tune(Point& point, const Problem& problem, const DeviceInfo& device);
 Recipe recipe(const Point& point, const Problem& problem);
 } // namespace bricks

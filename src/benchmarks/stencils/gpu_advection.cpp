@@ -16,13 +16,13 @@ constexpr std::int64_t max_local_bytes = std::int64_t{16} * 1024;
 const Integer unroll_factor{
     {.name = "unroll-factor",
      .help = "Of both vertical loops: 0 unrolls fully, -1 is the compiler's choice",
-     .when_unset = "8",
+     .when_unset = "8, or -1 for shared-mem",
      .minimum = -1,
      .maximum = max_unrolled_levels}};
 
 const Integer batch_levels{{.name = "unroll-factor",
                             .help = "Levels that a thread loads at once",
-                            .when_unset = "8",
+                            .when_unset = "64 bytes of each field",
                             .minimum = 1,
                             .maximum = 32}};
 
@@ -45,8 +45,8 @@ std::int64_t block_columns(const Point& point) {
   return point[column_block_size][0] * point[column_block_size][1];
 }
 
-void choose_unrolling(Point& point, const Problem& problem) {
-  if (point.choose(unroll_factor, 8) == 0 && levels_of(problem) > max_unrolled_levels) {
+void choose_unrolling(Point& point, const Problem& problem, std::int64_t best) {
+  if (point.choose(unroll_factor, best) == 0 && levels_of(problem) > max_unrolled_levels) {
     point.refuse(unroll_factor,
                  fmt::format("at most {} levels are unrolled fully", max_unrolled_levels));
   }
@@ -89,7 +89,7 @@ Strategy classic() {
           .tune =
               [](Point& point, const Problem& problem, const DeviceInfo& /*device*/) {
                 point.choose(column_block_size, {128, 1});
-                choose_unrolling(point, problem);
+                choose_unrolling(point, problem, 8);
               },
           .recipe = [](const Point& point,
                        const Problem& problem) { return recipe_of("classic", point, problem, 0); }};
@@ -98,7 +98,7 @@ Strategy classic() {
 Strategy local_memory(bool merged) {
   const auto tune = [merged](Point& point, const Problem& problem, const DeviceInfo& /*device*/) {
     point.choose(column_block_size, {128, 1});
-    choose_unrolling(point, problem);
+    choose_unrolling(point, problem, 8);
     const std::int64_t fitting =
         max_local_bytes / row_bytes(problem) / (merged ? problem.components : 1);
     choose_kept_levels(point, problem, fitting);
@@ -124,9 +124,8 @@ Strategy shared_memory() {
     const std::int64_t rows = device.max_shared_bytes / row_bytes(problem);
     // A block of the user's must hold all its levels, unless the user says otherwise.
     const bool typed = point.has(column_block_size);
-    point.choose(column_block_size,
-                 {64 * levels_of(problem) * row_bytes(problem) <= 48L * 1024 ? 64 : 32, 1});
-    choose_unrolling(point, problem);
+    point.choose(column_block_size, {32, 1});
+    choose_unrolling(point, problem, -1);
     choose_kept_levels(point, problem, typed ? levels_of(problem) : rows / block_columns(point));
   };
   return {.stencil = Stencil::advection,
@@ -145,12 +144,18 @@ std::size_t row_axis(const Problem& problem) {
 
 Strategy tuned() {
   const auto tune = [](Point& point, const Problem& problem, const DeviceInfo& device) {
+    // With fewer columns than this on a multiprocessor, going through global memory is faster.
+    const auto columns = [&](std::int64_t bytes) { return bytes / problem.element_bytes(); };
+    const std::int64_t room = device.max_shared_bytes / row_bytes(problem);
+    const bool all_fit = levels_of(problem) * columns(512) <= room;
+    const bool crowded = all_fit && levels_of(problem) * columns(1024) > room;
     Tuple tile{1, 1};
-    tile[row_axis(problem)] = 512 / problem.element_bytes();
+    tile[row_axis(problem)] = crowded ? 32 : columns(512);
     point.choose(column_block_size, tile);
-    point.choose(batch_levels, 8);
-    choose_kept_levels(point, problem,
-                       device.max_shared_bytes / 2 / row_bytes(problem) / block_columns(point));
+    point.choose(batch_levels, std::min(64 / problem.element_bytes(), levels_of(problem)));
+    const std::int64_t resident =
+        all_fit ? block_columns(point) : std::max(block_columns(point), columns(1152));
+    choose_kept_levels(point, problem, room / resident);
   };
   return {.stencil = Stencil::advection,
           .name = "tuned",

@@ -126,12 +126,13 @@ Benchmarks gpu_diffusion() {
     all.push_back(declare(gpu::runner, strategy_of(tiled)));
   }
   all.push_back(
-      declare(gpu::runner, {.stencil = Stencil::diffusion,
-                            .name = "tuned",
-                            .summary = "Each thread takes 16 bytes of several rows, in registers",
-                            .parameters = {&block_size, &gpu::bricks::threads_per_block},
-                            .tune = gpu::bricks::tune,
-                            .recipe = gpu::bricks::recipe}));
+      declare(gpu::runner,
+              {.stencil = Stencil::diffusion,
+               .name = "tuned",
+               .summary = "Each thread takes 16 bytes of several rows, in registers",
+               .parameters = {&block_size, &gpu::bricks::threads_per_block, &gpu::bricks::band},
+               .tune = gpu::bricks::tune,
+               .recipe = gpu::bricks::recipe}));
   return all;
 }
 

@@ -16,6 +16,12 @@ const Option<Tuple> bricks::threads_per_block{
      .maximum = 1024,
      .arity = 3}};
 
+const Integer bricks::band{
+    {.name = "band",
+     .help = "Blocks of rows that go through all planes before the next; 0 for plane after plane",
+     .when_unset = "some 2 MB of a plane, if the stencil reaches into other planes",
+     .maximum = 1 << 20}};
+
 namespace {
 
 using bricks::threads_per_block;
@@ -33,6 +39,8 @@ const Text diffusion_loop{{.name = "loop",
 
 /// More would not fit a thread's registers.
 constexpr std::int64_t max_brick_points = 64;
+
+constexpr std::int64_t band_bytes = 2'400'000;
 
 /// From the order of the strides to that of the axes.
 Tuple by_axis(const Problem& problem, const Triple& by_stride) {
@@ -109,6 +117,7 @@ Strategy loop_strategy(Stencil stencil, const Text& loop) {
       bricks::tune(point, problem, device);
       return;
     }
+    point.refuse(bricks::band, "only --loop 3D-vec has bands");
     const Triple threads =
         problem.stencil == Stencil::diffusion ? Triple{32, 8, 1} : Triple{128, 4, 1};
     choose_tile(point, kind == "1D" ? Tuple{512, 1, 1} : by_axis(problem, threads), {1, 1, 1});
@@ -124,23 +133,15 @@ Strategy loop_strategy(Stencil stencil, const Text& loop) {
                                : loop_recipe("gpu/loop_3d.cu", point, problem);
   };
   return {.stencil = stencil,
-          .parameters = {&loop, &block_size, &threads_per_block},
+          .parameters = &loop == &basic_loop
+                            ? Parameters{&loop, &block_size, &threads_per_block, &bricks::band}
+                            : Parameters{&loop, &block_size, &threads_per_block},
           .tune = tune,
           .recipe = recipe};
 }
 
-} // namespace
-
-void bricks::tune(Point& point, const Problem& problem, const DeviceInfo& /*device*/) {
-  const auto has_neighbours = [&](std::size_t rank) {
-    return ((problem.axes >> problem.order.at(rank)) & 1U) != 0;
-  };
+void check_bricks(const Point& point, const Problem& problem) {
   const std::int64_t lanes = 16 / problem.element_bytes();
-  const Triple brick{lanes, has_neighbours(1) ? 2 : 1, has_neighbours(2) ? 2 : 1};
-  const std::int64_t along_row = std::min<std::int64_t>(
-      power_of_two_from(ceil_div(problem.size.at(problem.order[0]), lanes)), 128);
-  choose_tile(point, by_axis(problem, {along_row, 256 / along_row, 1}), by_axis(problem, brick));
-
   std::int64_t points = 1;
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const std::int64_t tile = point[block_size][axis];
@@ -156,6 +157,36 @@ void bricks::tune(Point& point, const Problem& problem, const DeviceInfo& /*devi
   }
 }
 
+} // namespace
+
+void bricks::tune(Point& point, const Problem& problem, const DeviceInfo& /*device*/) {
+  const auto has_neighbours = [&](std::size_t rank) {
+    return ((problem.axes >> problem.order.at(rank)) & 1U) != 0;
+  };
+  const std::int64_t lanes = 16 / problem.element_bytes();
+  // Rows then end in the sector where the next begins, and no byte is fetched in vain.
+  point.choose(option::alignment, problem.axes == 0 ? 128 : 32);
+  const bool is_diffusion = problem.stencil == Stencil::diffusion;
+  const std::int64_t rows = is_diffusion ? 4 : 2;
+  const Triple brick{lanes, has_neighbours(1) ? rows : 1,
+                     has_neighbours(2) && std::popcount(problem.axes) > 1 ? 2 : 1};
+  // The more registers a thread takes, the smaller the block that fills a multiprocessor best.
+  const std::int64_t light_threads = brick[1] == 1 ? 512 : 256;
+  const std::int64_t threads = is_diffusion ? 128 : light_threads;
+  const std::int64_t width = problem.size.at(problem.order[0]);
+  const std::int64_t along_row = std::min(power_of_two_from(ceil_div(width, lanes)), threads / 2);
+  choose_tile(point, by_axis(problem, {along_row, threads / along_row, 1}),
+              by_axis(problem, brick));
+
+  // Larger planes would have left the cache by the time that their neighbours need them.
+  const std::int64_t height = problem.size.at(problem.order[1]);
+  const std::int64_t bands = ceil_div(width * height * problem.element_bytes(), band_bytes);
+  const std::int64_t band_blocks = ceil_div(height, bands * point[block_size][problem.order[1]]);
+  point.choose(band, has_neighbours(2) && bands > 1 ? band_blocks : 0);
+
+  check_bricks(point, problem);
+}
+
 Recipe bricks::recipe(const Point& point, const Problem& problem) {
   Recipe recipe = loop_recipe("gpu/loop_3d_vec.cu", point, problem);
   const std::size_t inner = problem.inner_axis();
@@ -163,6 +194,10 @@ Recipe bricks::recipe(const Point& point, const Problem& problem) {
       recipe.tile.at(inner) / point[threads_per_block][inner] * problem.element_bytes();
   recipe.constants.emplace_back("ALIGNED", point[option::alignment] > 0 &&
                                                point[option::alignment] % bytes == 0);
+  recipe.constants.emplace_back("BAND", point[band]);
+  if (const auto [x, rows, planes] = recipe.blocks; point[band] > 0) {
+    recipe.blocks = {x, point[band] * planes, ceil_div(rows, point[band])};
+  }
   return recipe;
 }
 

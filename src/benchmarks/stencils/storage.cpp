@@ -13,7 +13,7 @@ const Integer alignment{
     {.name = "alignment",
      .help =
          "Pads the contiguous extent to this, and aligns the first interior point; 0 for neither",
-     .when_unset = "a cache line",
+     .when_unset = "a cache line, or a sector of one",
      .maximum = 1 << 16,
      .placeholder = "BYTES"}};
 

@@ -32,8 +32,9 @@ STENCIL_KERNEL {
     }
 
     Real* solutions = static_cast<Real*>(arguments.solution) + first.foot();
-    for_row(grid, width,
-            [&](auto access, Index i) { access.keep(solutions + (i * access.stride), typename decltype(access)::Value{}); });
+    for_row(grid, width, [&](auto access, Index i) {
+      access.keep(solutions + (i * access.stride), typename decltype(access)::Value{});
+    });
     for (Index k = top; k >= 0; --k) {
       write_row(grid, first.result(k), width, [&](auto access, Index i) {
         using V = typename decltype(access)::Value;

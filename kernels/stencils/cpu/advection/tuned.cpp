@@ -50,6 +50,9 @@ private:
       const Index ahead = k + 1 + PREFETCH_LEVELS;
       const Column fetched = ahead < levels ? rising.first.raised(ahead)
                                             : coming.raised(lesser(ahead - levels, levels - 1));
+      if (PREFETCH_LEVELS > 0) {
+        prefetch(fetched.moved(rising.width * access.stride).wcon(0));
+      }
       const auto fall = [&](Index n) { return substitute(rows[n], climb.solutions[n]); };
       const auto rise = [&](Index n) {
         if (PREFETCH_LEVELS > 0 && starts_line(access, n * lanes)) {

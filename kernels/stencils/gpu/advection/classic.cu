@@ -4,6 +4,6 @@
 
 static_assert(kept_levels == 0, "no level is kept");
 
-STENCIL_KERNEL {
+EAGER_STENCIL_KERNEL {
   solve_in_turn(arguments, [](const Column& column) { return Rows<1>{column, nullptr}; });
 }

@@ -2,7 +2,7 @@
 
 #include "stencils/gpu/advection/columns.hpp"
 
-STENCIL_KERNEL {
+EAGER_STENCIL_KERNEL {
   Row kept[kept_levels];
   solve_in_turn(arguments, [&](const Column& column) { return Rows<1>{column, kept}; });
 }

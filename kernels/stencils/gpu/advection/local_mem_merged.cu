@@ -2,7 +2,7 @@
 
 #include "stencils/gpu/advection/columns.hpp"
 
-STENCIL_KERNEL {
+EAGER_STENCIL_KERNEL {
   const Place<> place(arguments);
   if (!place.is_inside()) {
     return;

@@ -2,6 +2,6 @@
 
 #include "stencils/gpu/advection/columns.hpp"
 
-STENCIL_KERNEL {
+EAGER_STENCIL_KERNEL {
   solve_in_turn(arguments, [](const Column& column) { return shared_rows(column); });
 }

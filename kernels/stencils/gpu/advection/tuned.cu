@@ -53,7 +53,7 @@ DEVICE void solve_column(const Column& column) {
   }
 }
 
-STENCIL_KERNEL {
+EAGER_STENCIL_KERNEL {
   const Place<row_axis> place(arguments);
   if (place.is_inside()) {
 #pragma unroll

@@ -2,7 +2,7 @@
 
 #include "stencils/gpu/diffusion/tile.hpp"
 
-STENCIL_KERNEL {
+EAGER_STENCIL_KERNEL {
   const Tile tile(arguments);
   const int i = thread_index(0);
   const int k = thread_index(2);

@@ -3,7 +3,7 @@
 
 #include "stencils/gpu/diffusion/strip.hpp"
 
-STENCIL_KERNEL {
+EAGER_STENCIL_KERNEL {
   DYNAMIC_SHARED(shared);
   const Tile tile(arguments);
   const Lane lane(tile);

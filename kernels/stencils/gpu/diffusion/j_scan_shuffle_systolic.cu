@@ -3,7 +3,7 @@
 
 #include "stencils/gpu/diffusion/strip.hpp"
 
-STENCIL_KERNEL {
+EAGER_STENCIL_KERNEL {
   const Tile tile(arguments);
   const Lane lane(tile);
   if (lane.k >= tile.depth()) {

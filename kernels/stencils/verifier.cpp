@@ -12,7 +12,7 @@ constexpr f64 epsilon = sizeof(Real) == 4 ? 0x1p-23 : 0x1p-52;
 DEVICE Real first_content(const Content& content, u64 place) {
   const u32 bits = random_bits(content.seed, place);
   if (content.scale == 0) {
-    return bit_cast<Real>(static_cast<Bits>(~static_cast<Bits>(bits >> 16U)));
+    return bit_cast<Real>(~Bits{bits >> 16U});
   }
   return static_cast<Real>(static_cast<i32>(bits >> 8U)) *
          static_cast<Real>(content.scale * 0x1p-24) *

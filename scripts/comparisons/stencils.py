@@ -87,7 +87,8 @@ def cpu_stencils(gbench: str) -> Iterator[Result]:
     for words in ("basic laplacian", "horizontal-diffusion tuned", "vertical-advection tuned"):
         for domain in ("512 512 80", "509 515 79"):
             problem = f"{words} --domain {domain} --dtype float32 --no-batch"
-            ours, triads = [], []
+            ours: list[float] = []
+            triads: list[float] = []
             # Taking turns spreads a busy neighbour's noise over both.
             for _ in range(ROUNDS):
                 triads += map(median_rate, rows(triad))

@@ -16,19 +16,19 @@ DEVICE constexpr Index floor_div(Index number, Index divisor) {
 class Chunks {
 public:
   MEMBER explicit Chunks(const StencilArguments& arguments)
-      : width_(arguments.size[0]),
-        step_{arguments.stride[0], arguments.stride[1], arguments.stride[2]} {}
+      : width_(arguments.size[0]), chunk_step_(arguments.stride[0]), j_step_(arguments.stride[1]),
+        k_step_(arguments.stride[2]) {}
 
   [[nodiscard]] MEMBER Index count() const { return (width_ + chunk_size - 1) / chunk_size; }
 
   [[nodiscard]] MEMBER Index offset(Index chunk, Index j, Index k) const {
-    return (chunk * step_[0]) + (j * step_[1]) + (k * step_[2]);
+    return (chunk * chunk_step_) + (j * j_step_) + (k * k_step_);
   }
 
   /// Vector `n` of a chunk, or of its neighbours beyond its ends.
   [[nodiscard]] MEMBER Lanes load(const Real* chunk, Index n) const {
     const Index further = floor_div(n, chunk_vectors);
-    return vector(chunk + (further * step_[0]) + ((n - (further * chunk_vectors)) * lanes));
+    return vector(chunk + (further * chunk_step_) + ((n - (further * chunk_vectors)) * lanes));
   }
 
   /// Vector `n`, moved along i by shifting lanes.
@@ -55,7 +55,9 @@ public:
 
 private:
   Index width_;
-  Index step_[3];
+  Index chunk_step_;
+  Index j_step_;
+  Index k_step_;
 };
 
 /// Calls `visit(chunk, j)` with the calling thread's pairs.

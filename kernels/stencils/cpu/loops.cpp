@@ -5,6 +5,8 @@
 
 enum class Loop : u8 { flat, fused, blocked };
 
+constexpr Index prefetch_lanes = PREFETCH_BYTES / sizeof(Real);
+
 /// How far the stencil reads beyond its point, in the direction in which the loops advance.
 DEVICE Index leading_offset(const Grid& grid) {
   const int reach = stencil == Stencil::diffusion ? 2 : 1;
@@ -19,7 +21,7 @@ DEVICE Index leading_offset(const Grid& grid) {
 DEVICE void compute_piece(const Grid& grid, const Fields& fields, Index count) {
   write_row(grid, fields.output, count, [&](auto access, Index place) {
     if (PREFETCH_BYTES > 0 && starts_line(access, place)) {
-      const Index ahead = place + (PREFETCH_BYTES / sizeof(Real));
+      const Index ahead = place + prefetch_lanes;
       prefetch(fields.input + ahead + leading_offset(grid));
       if constexpr (stencil == Stencil::diffusion) {
         prefetch(fields.coefficient + ahead);
@@ -50,7 +52,7 @@ __attribute__((noinline, flatten)) static void compute_rows(const StencilArgumen
   for (Index plane = 0; PREFETCH_BYTES > 0 && plane < planes && plane < STREAMS; ++plane) {
     // The loop passes over the gap between two rows, and so would its prefetches.
     prefetch(row.input + (plane * grid.stride(outer_axis)) + leading_offset(grid) + count +
-             (PREFETCH_BYTES / sizeof(Real)));
+             prefetch_lanes);
   }
 }
 

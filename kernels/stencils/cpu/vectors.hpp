@@ -16,13 +16,14 @@ using Lanes = Select<lanes == 1, Real, Vector<Real, lanes>>;
 
 constexpr int lane_axis = LANE_AXIS;
 constexpr bool streaming = STREAMING_STORES;
-constexpr Index line_lanes = 64 / sizeof(Real);
+constexpr Index real_bytes = sizeof(Real);
+constexpr Index line_lanes = 64 / real_bytes;
 
 /// A number or a vector, to and from a row of a field, or of a buffer with `adjacent`.
 template <class V, bool adjacent = lane_axis == inner_axis>
 struct Access {
   using Value = V;
-  static constexpr Index count = sizeof(V) / sizeof(Real);
+  static constexpr Index count = sizeof(V) / real_bytes;
 
   Index stride = 1;
 
@@ -60,7 +61,7 @@ struct Access {
   /// For results. With streaming stores, a vector's address must be aligned.
   MEMBER void store(Real* to, const V& value) const {
     if constexpr (streaming && sizeof(V) >= 16) {
-      constexpr Index part = lesser<Index>(count, widest_stream_bytes / sizeof(Real));
+      constexpr auto part = lesser<Index>(count, widest_stream_bytes / sizeof(Real));
       for (Index lane = 0; lane < count; lane += part) {
         stream_vector(to + lane, load_vector<Vector<Real, part>>(
                                      reinterpret_cast<const Real*>(&value) + lane));

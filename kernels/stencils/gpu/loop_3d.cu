@@ -2,20 +2,25 @@
 
 #include "stencils/gpu/loops.hpp"
 
-template <int axis, class Visit>
-DEVICE void for_offsets(const StencilArguments& arguments, const Grid& grid, int dimension,
-                        Visit visit) {
-  for_spaced_points<axis>(block_index(arguments, dimension), thread_along(axis), grid.size(axis),
-                          [&](Index place) { visit(place * grid.stride(axis)); });
-}
-
 STENCIL_KERNEL {
   const Grid grid(arguments);
-  for_offsets<outer_axis>(arguments, grid, 2, [&](Index plane) {
-    for_offsets<middle_axis>(arguments, grid, 1, [&](Index row) {
-      for_offsets<inner_axis>(arguments, grid, 0, [&](Index place) {
-        compute_point(arguments, grid, plane + row + place);
-      });
-    });
+  constexpr int columns = turns_along(inner_axis);
+  constexpr int rows = turns_along(middle_axis);
+  for_turns<i64{columns} * rows * turns_along(outer_axis)>([&](auto turn) {
+    // One test for all axes, since each branch would delay the loads.
+    Index offset = 0;
+    bool inside = true;
+    const auto go_along = [&](int axis, int dimension, int own_turn) {
+      const Place place(axis, block_index(arguments, dimension), own_turn, thread_along(axis),
+                        grid.size(axis));
+      offset += place.index * grid.stride(axis);
+      inside &= place.is_inside;
+    };
+    go_along(inner_axis, 0, static_cast<int>(turn % columns));
+    go_along(middle_axis, 1, static_cast<int>(turn / columns % rows));
+    go_along(outer_axis, 2, static_cast<int>(turn / columns / rows));
+    if (inside) {
+      compute_point(arguments, grid, offset);
+    }
   });
 }

@@ -5,11 +5,10 @@
 
 #include "stencils/gpu/loops.hpp"
 
-DEVICE constexpr int brick_size(int axis) {
-  return block_size(axis) / threads_along(axis);
-}
-
-constexpr int lanes = brick_size(inner_axis);
+constexpr int brick_sizes[] = {BLOCK_I / THREADS_I, BLOCK_J / THREADS_J, BLOCK_K / THREADS_K};
+constexpr int lanes = brick_sizes[inner_axis];
+constexpr int brick_rows = brick_sizes[middle_axis];
+constexpr int brick_planes = brick_sizes[outer_axis];
 /// Neighbours beside the vector are loaded with as few bytes as the stencil needs.
 constexpr int side_lanes = stencil == Stencil::diffusion && lanes > 1 ? 2 : 1;
 
@@ -64,12 +63,12 @@ DEVICE void compute_brick(const Grid& grid, const Fields& fields, Index width) {
 }
 
 EAGER_STENCIL_KERNEL {
-  constexpr int rows = brick_size(middle_axis);
-  constexpr int planes = brick_size(outer_axis);
+
   const Grid grid(arguments);
   Index offset = 0;
   const auto room_along = [&](int axis, Index block) {
-    const Index first = (block * block_size(axis)) + (thread_along(axis) * brick_size(axis));
+    const Index first = (block * block_size(axis)) +
+                        (Index{thread_along(axis)} * (block_size(axis) / threads_along(axis)));
     offset += lesser(first, grid.size(axis)) * grid.stride(axis);
     return grid.size(axis) - first;
   };
@@ -82,14 +81,14 @@ EAGER_STENCIL_KERNEL {
   if (stencil == Stencil::empty || width <= 0) {
     return;
   }
-  if (height >= rows && depth >= planes) {
-    compute_brick<rows, planes>(grid, Fields(arguments, offset), width);
+  if (height >= brick_rows && depth >= brick_planes) {
+    compute_brick<brick_rows, brick_planes>(grid, Fields(arguments, offset), width);
     return;
   }
 #pragma unroll 1
-  for (int number = 0; number < rows * planes; ++number) {
-    const Index row = number % rows;
-    const Index plane = number / rows;
+  for (int number = 0; number < brick_rows * brick_planes; ++number) {
+    const Index row = number % brick_rows;
+    const Index plane = number / brick_rows;
     if (row < height && plane < depth) {
       const Index further = (row * grid.stride(middle_axis)) + (plane * grid.stride(outer_axis));
       compute_brick<1, 1>(grid, Fields(arguments, offset + further), width);

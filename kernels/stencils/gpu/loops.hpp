@@ -10,21 +10,34 @@ DEVICE constexpr int threads_along(int axis) {
   return pick(axis, THREADS_I, THREADS_J, THREADS_K);
 }
 
-/// Calls `visit` with the thread's places along one axis: a thread count apart, in the tile of the
-/// block, and below `size`.
-template <int axis, class Visit>
-DEVICE void for_spaced_points(Index block, int thread, Index size, Visit visit) {
-  constexpr int tile = block_size(axis);
-  constexpr int threads = threads_along(axis);
-  constexpr int unroll = tile / threads > 16 ? 4 : 16;
+/// How many points a thread takes along the axis, a thread count apart.
+DEVICE constexpr int turns_along(int axis) {
+  return (block_size(axis) + threads_along(axis) - 1) / threads_along(axis);
+}
+
+template <i64 count, class Visit>
+DEVICE void for_turns(Visit visit) {
+  constexpr int unroll = count > 16 ? 4 : 16;
 #pragma unroll unroll
-  for (int first = 0; first < tile; first += threads) {
-    const Index place = (block * tile) + first + thread;
-    if ((tile % threads == 0 || first + thread < tile) && place < size) {
-      visit(place);
-    }
+  for (Select<(count >> 31) == 0, u32, i64> turn = 0; turn < count; ++turn) {
+    visit(turn);
   }
 }
+
+/// Where a thread is along one axis in one of its turns.
+struct Place {
+  Index index;
+  /// Of the block's tile, and of `size`.
+  bool is_inside;
+
+  MEMBER Place(int axis, Index block, int turn, int thread, Index size) {
+    const int in_tile = (turn * threads_along(axis)) + thread;
+    const Index place = (block * block_size(axis)) + in_tile;
+    is_inside =
+        (block_size(axis) % threads_along(axis) == 0 || in_tile < block_size(axis)) && place < size;
+    index = is_inside ? place : 0;
+  }
+};
 
 /// Threads are numbered along the axes in the order of their strides.
 DEVICE int thread_along(int axis) {

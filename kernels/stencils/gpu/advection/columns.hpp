@@ -63,7 +63,8 @@ struct Rows {
 /// The thread's rows in shared memory, with the level slowest.
 DEVICE Rows<THREADS> shared_rows(const Column& column) {
   DYNAMIC_SHARED(shared);
-  return {column, reinterpret_cast<Row*>(shared) + (threadIdx.y * blockDim.x) + threadIdx.x};
+  const u32 thread = (threadIdx.y * blockDim.x) + threadIdx.x;
+  return {column, reinterpret_cast<Row*>(shared) + thread};
 }
 
 template <class Visit>

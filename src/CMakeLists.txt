@@ -29,7 +29,8 @@ gbench_layer(benchmarks
           stencils/cpu_diffusion.cpp stencils/cpu_loops.cpp stencils/data_set.cpp stencils/gpu.cpp
           stencils/gpu_advection.cpp stencils/gpu_diffusion.cpp stencils/gpu_loops.cpp
           stencils/problem.cpp stencils/storage.cpp stencils/strategy.cpp
-          stream/arrays.cpp stream/cases.cpp stream/cpu.cpp stream/gpu.cpp stream/problem.cpp
+          stream/arrays.cpp stream/cases.cpp stream/cpu.cpp stream/gpu.cpp stream/gpu_tuning.cpp
+          stream/problem.cpp
   USES base)
 target_include_directories(gbench_benchmarks PRIVATE ../kernels)
 

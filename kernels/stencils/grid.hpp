@@ -1,7 +1,7 @@
 #pragma once
 
 // The shape of the fields.
-// Constants: REAL, INDEX, INNER_AXIS, MIDDLE_AXIS.
+// Constants: REAL, INDEX, INNER_AXIS, MIDDLE_AXIS; and STRIDES, if they are compiled in.
 
 #include "common/portable.hpp"
 #include "stencils/arguments.hpp"
@@ -32,9 +32,14 @@ DEVICE constexpr T greater(T a, T b) {
 class Grid {
 public:
   MEMBER explicit Grid(const StencilArguments& arguments) {
+#ifdef STRIDES
+    constexpr i64 strides[] = {STRIDES};
+#else
+    const auto& strides = arguments.stride;
+#endif
     for (int axis = 0; axis < 3; ++axis) {
       size_[axis] = static_cast<Index>(arguments.size[axis]);
-      stride_[axis] = static_cast<Index>(arguments.stride[axis]);
+      stride_[axis] = static_cast<Index>(strides[axis]);
     }
   }
 

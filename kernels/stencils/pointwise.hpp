@@ -77,9 +77,7 @@ template <class At, class Coefficient>
 DEVICE auto evaluate(At at, [[maybe_unused]] Coefficient coefficient) {
   [[maybe_unused]] constexpr int axis = AXES / 2;
   if constexpr (stencil == Stencil::diffusion) {
-    // First, or its load would wait behind the arithmetic.
-    const auto factor = coefficient();
-    return diffused(at(Step<0, 0>{}), factor, flux_at<0>(at) - flux_at<0, -1, 0>(at),
+    return diffused(at(Step<0, 0>{}), coefficient(), flux_at<0>(at) - flux_at<0, -1, 0>(at),
                     flux_at<1>(at) - flux_at<1, 0, -1>(at));
   } else if constexpr (stencil == Stencil::laplacian) {
     constexpr Real weight = 2 * ((AXES & 1) + ((AXES >> 1) & 1) + (AXES >> 2));

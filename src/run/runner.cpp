@@ -57,10 +57,6 @@ public:
       if (step.checked) {
         equipment_.add(step.job.benchmark(), *step.checked);
         files.add(step.checked->plan);
-      } else if (!request.skip_invalid) {
-        throw InvalidPoint("{}{}", step.why_invalid,
-                           points_ == 1 ? ""
-                                        : "\nat " + step.describe() + "; -s skips such points");
       }
     });
   }
@@ -128,6 +124,11 @@ private:
         try {
           step.checked = job.check(job.point(index));
         } catch (const InvalidPoint& error) {
+          if (!request_.skip_invalid) {
+            throw InvalidPoint("{}{}", error.what(),
+                               points_ == 1 ? ""
+                                            : "\nat " + step.describe() + "; -s skips such points");
+          }
           step.why_invalid = error.what();
         }
         visit(step);

@@ -97,7 +97,10 @@ Value parse_number(std::string_view text) {
   if (number == std::round(number) && number >= -0x1p63L && number < 0x1p63L) {
     return static_cast<std::int64_t>(number);
   }
-  return parse_real(text);
+  // What lies just beyond the 64-bit integers must not be rounded back to their end.
+  const double real = parse_real(text);
+  return std::abs(real) == 0x1p63 && std::abs(number) > 0x1p63L ? std::nextafter(real, 2 * real)
+                                                                : real;
 }
 
 Names parse_name_list(const Parameter& parameter, std::string_view text) {

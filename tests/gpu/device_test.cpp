@@ -34,6 +34,11 @@ TEST_CASE("every GPU kernel verifies without the gate", "[gpu][sanitizer]") {
   run_smoke_tests(Code::kernels, quickly + "--disable-blocking-kernel");
 }
 
+TEST_CASE("the bulk prefetch stays inside its arrays", "[gpu][cuda][sanitizer]") {
+  const Result result = run(native + "-s --profile --array-size 100003 --prefetch-distance 8192");
+  CHECK(result.code == 0); // skipped before Hopper
+}
+
 TEST_CASE("planted kernels are wrong on the GPU", "[gpu]") {
   Sandbox sandbox;
   check_planted_stream_kernels(sandbox, quickly);

@@ -3,6 +3,7 @@
 #include "support/catch.hpp"
 
 #include <cmath>
+#include <sys/stat.h>
 
 namespace gbench::test {
 namespace {
@@ -122,6 +123,14 @@ TEST_CASE("a levels file reads alike however it was saved", "[histogram]") {
   }
 }
 
+TEST_CASE("levels can come through a pipe", "[histogram]") {
+  Sandbox sandbox;
+  REQUIRE(mkfifo(sandbox.path("pipe").c_str(), 0600) == 0);
+  const pid_t process = sandbox.start(range + "--elements [10,20] --levels-file pipe");
+  write_file(sandbox.path("pipe"), "0\n10\n20\n");
+  CHECK(cells(sandbox.wait(process).rows(), "status") == "ok ok");
+}
+
 TEST_CASE("a bad levels file is refused by its line", "[histogram]") {
   const auto refused = [](const std::string& options, const std::string& text,
                           const std::string& cause) {
@@ -133,6 +142,9 @@ TEST_CASE("a bad levels file is refused by its line", "[histogram]") {
           "line 2, '1,5': write one number a line, with a decimal point");
   refused("--dtype f32", "1.00000001\n1.00000002\n", "float32 cannot tell it");
   refused("", "0\n0.5\n", "whole numbers");
+  refused("", "NA\n1\n2\n", "line 1");
+  refused("", "edges: 0\n1\n2\n", "line 1");
+  refused("", "+-5\n1\n", "line 1");
   refused("--dtype uint8", "0\n257\n", "from 0 to 256");
   refused("", "7\n", "a bin needs two levels");
   refused("--bins 5", "1\n2\n", "--bins 5:");
@@ -157,13 +169,16 @@ TEST_CASE("a file of samples that does not fit is refused", "[histogram]") {
   refused(even, npy("<i4", "(7,)", ints), "describes 28 bytes of data, but it holds 24");
   refused(even, npy("<i4", "(6,)", ints).substr(0, 20), "cut short");
   check_file_refused(even + "--input", "s.npy", ints, "neither a .npy file nor raw");
+  check_file_refused(even + "--input", "s.txt", "1\n2\n", "neither a .npy file nor raw");
+  refused("histogram openmp multi-even", npy("|u1", "(1, 36)", ints + ints.substr(0, 12)),
+          "give --channels");
   CHECK(run(even + "--input absent.npy").code == exit_code::failure);
 
   Sandbox sandbox;
   write_file(sandbox.path("rgb.npy"), npy("<i4", "(1, 2, 3)", ints));
   CHECK(counts_of(sandbox, "histogram openmp multi-even --input rgb.npy --lower 0 --bins 2" +
                                quickly) == "0:1 1:1 0:1 1:1 0:1 1:1");
-  CHECK_CONTAINS(sandbox.run(even + "--input rgb.npy").err, "no sample lies between");
+  CHECK_CONTAINS(sandbox.run(even + "--input rgb.npy").err, "6 of 6 samples lie outside");
 }
 
 TEST_CASE("what a type cannot represent is an invalid point", "[histogram]") {
@@ -173,6 +188,7 @@ TEST_CASE("what a type cannot represent is an invalid point", "[histogram]") {
   check_refused(even + "--dtype f32 --lower nan", "--lower: 'nan' is not a number");
   check_refused(even + "--dtype f32 --upper 1e39", "the bounds of float32");
   check_refused(even + "--dtype int8 --upper 129", "from -128 to 128");
+  check_refused(even + "--dtype int64 --lower -9223372036854775809", "the bounds of int64");
   check_refused(even + "--lower 0.5", "whole numbers");
   check_refused(even + "--lower 5 --upper 5", "no int32 lies in that range");
   check_refused(range + "--dtype uint8 --bins 257", "uint8 has only 256 values");

@@ -91,7 +91,7 @@ TEST_CASE("a stencil's options that cannot act are refused", "[stencils]") {
   check_refused(copy + "--streaming-stores --alignment 0", "--alignment");
   check_refused(advection + "--streaming-stores", "before it is full");
   check_refused("stencils openmp basic laplacian --no-along-x --no-along-y", "at least one");
-  check_refused("stencils openmp horizontal-diffusion rolling --block-size 8 8 1", "has no blocks");
+  check_refused(copy + "--perf-counter 0x100000001:1", "32 bits");
   check_refused("stencils openmp-blocked basic copy --storage-block-size 6 --vector-size 4",
                 "must divide");
   check_refused("stencils openmp all --block-size 8 8 1", "run them apart");

@@ -15,17 +15,12 @@ public:
   std::string one_of(const Names& choices) { return choices[random_() % choices.size()]; }
 
   /// A range that moves with the others of its command.
-  std::string sweep(const std::string& first, const std::function<std::string()>& next) {
-    Names values{first};
+  std::string sweep(unsigned least, unsigned most) {
+    Names values{std::to_string(least)};
     while (values.size() < 6) {
-      values.push_back(next());
+      values.push_back(std::to_string(least + (random_() % (most - least + 1))));
     }
     return "[n=" + join(values, ",") + "]";
-  }
-
-  std::string sweep(unsigned least, unsigned most) {
-    return sweep(std::to_string(least),
-                 [&] { return std::to_string(least + (random_() % (most - least + 1))); });
   }
 
 private:
@@ -91,8 +86,7 @@ std::string random_tuning(Chooser& choose, const Benchmark& benchmark) {
     words.push_back("--loop " + loop);
   }
   const bool on_cpu = benchmark.device == DeviceKind::cpu;
-  const bool has_blocks = !(on_cpu && !loop.empty() && !contains(loop, "blocked")) &&
-                          !benchmark.path.ends_with("rolling");
+  const bool has_blocks = !on_cpu || loop.empty() || contains(loop, "blocked");
   if (const Parameter* option = find_option(benchmark, "block-size");
       option != nullptr && has_blocks) {
     words.push_back("--block-size " + random_block(choose, benchmark, loop, option->arity));

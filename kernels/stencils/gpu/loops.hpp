@@ -54,8 +54,18 @@ DEVICE int thread_along(int axis) {
 }
 
 DEVICE void compute_point(const StencilArguments& arguments, const Grid& grid, Index offset) {
-  if constexpr (stencil != Stencil::empty) {
-    const Fields fields(arguments, offset);
+  const Fields fields(arguments, offset);
+  if constexpr (stencil == Stencil::diffusion) {
+    // To save registers the compiler would load the coefficient last, and a thread would wait for
+    // memory twice. Adding 0 times it to the centre makes it one of the first.
+    const Real coefficient = load(fields.coefficient);
+    const Real centre = load(fields.input) + (Real{0} * coefficient);
+    const auto at = [&](auto step) {
+      using To = decltype(step);
+      return To::i == 0 && To::j == 0 ? centre : around(grid, fields.input, Load{})(step);
+    };
+    *fields.output = evaluate(at, [&] { return coefficient; });
+  } else if constexpr (stencil != Stencil::empty) {
     *fields.output = evaluate_in_memory(grid, fields, 0, Load{});
   }
 }

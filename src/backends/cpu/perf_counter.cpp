@@ -99,7 +99,11 @@ std::uint64_t parse_part(const std::string& whole, std::size_t part) {
 } // namespace
 
 PerfEvent::PerfEvent(const std::string& text)
-    : type(parse_part(text, 0)), config(parse_part(text, 1)) {}
+    : type(parse_part(text, 0)), config(parse_part(text, 1)) {
+  if (type > UINT32_MAX) {
+    throw InvalidPoint("--perf-counter {}: a type has 32 bits", text);
+  }
+}
 
 PerfCounter::PerfCounter(const PerfEvent& event, const Team& team) {
   std::vector<pid_t> threads(static_cast<std::size_t>(team.size()));

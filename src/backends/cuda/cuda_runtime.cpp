@@ -4,6 +4,7 @@
 
 #include <array>
 #include <bit>
+#include <mutex>
 
 namespace gbench::cuda {
 namespace {
@@ -28,6 +29,16 @@ void launch(CUfunction function, CUstream stream, const Shape& shape, const void
                               .numAttrs = shape.dependent_launch ? 1U : 0U};
   std::array parameters{const_cast<void*>(arguments)};
   CUDA_CALL(cuLaunchKernelEx, &config, function, parameters.data(), nullptr);
+}
+
+/// A kernel gets more only if its limit is raised.
+constexpr std::uint32_t usual_shared_bytes = 48 * 1024;
+
+void raise_shared_limit(CUfunction function, CUdevice device) {
+  int fixed_bytes = 0;
+  CUDA_CALL(cuFuncGetAttribute, &fixed_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function);
+  CUDA_CALL(cuFuncSetAttribute, function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+            attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) - fixed_bytes);
 }
 
 /// Uses the primary context, which vendor libraries built on the runtime API share.
@@ -111,14 +122,12 @@ public:
   Kernel find_kernel(const Module& module, const std::string& name) override {
     CUfunction function = nullptr;
     CUDA_CALL(cuModuleGetFunction, &function, static_cast<CUmodule>(module.get()), name.c_str());
-    // A kernel gets more than 48 KiB of shared memory only if its limit is raised.
-    int fixed_bytes = 0;
-    CUDA_CALL(cuFuncGetAttribute, &fixed_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function);
-    CUDA_CALL(cuFuncSetAttribute, function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-              attribute(device_, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) -
-                  fixed_bytes);
-    return Kernel([module, function, stream = stream_](const Shape& shape, const void* arguments,
-                                                       std::size_t) {
+    const auto raised = std::make_shared<std::once_flag>();
+    return Kernel([module, function, raised, device = device_,
+                   stream = stream_](const Shape& shape, const void* arguments, std::size_t) {
+      if (shape.shared_bytes > usual_shared_bytes) {
+        std::call_once(*raised, raise_shared_limit, function, device);
+      }
       launch(function, stream, shape, arguments);
     });
   }

@@ -30,10 +30,12 @@ Case make_case(const Point& point, Device& device, const Implementation& impleme
   const auto data = std::make_shared<Data>(point, device, implementation.level_type(problem));
   const auto reference = std::make_shared<Reference>(point, device, *data, lenient);
   const Call call = implementation.make_call(point, *data, device);
-  const auto check = [reference] {
+  const auto check = [reference, all = problem.pixels * problem.active_channels] {
     Mismatch mismatch = reference->check();
-    if (!mismatch && reference->counted_samples() == 0) {
-      console::note("warning: no sample lies between --lower and --upper, so every count is 0");
+    if (const std::uint64_t counted = reference->counted_samples(); !mismatch && counted < all) {
+      console::note(
+          fmt::format("{} of {} samples lie outside --lower and --upper, and are not counted",
+                      all - counted, all));
     }
     return mismatch;
   };

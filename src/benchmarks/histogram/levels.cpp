@@ -9,10 +9,19 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
+#include <map>
 #include <random>
 
 namespace gbench::histogram {
 namespace {
+
+/// A sweep needs the levels several times, and a pipe can be read only once.
+const std::string& content_of(const std::string& file) {
+  static std::map<std::string, std::string> contents;
+  const auto known = contents.find(file);
+  return known != contents.end() ? known->second
+                                 : contents.emplace(file, read_file(file)).first->second;
+}
 
 /// Numbers are ASCII, so dropping zeros and byte order marks reads UTF-8 and UTF-16 alike.
 Names lines_of(std::string text) {
@@ -32,11 +41,21 @@ std::string_view cell_of(std::string_view line) {
 
 template <class Float>
 std::optional<Exact> parse(std::string_view cell) {
-  cell.remove_prefix(cell.starts_with('+') ? 1 : 0);
+  cell.remove_prefix(cell.starts_with('+') && !cell.starts_with("+-") ? 1 : 0);
   Float number = 0;
   const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), number);
   return error == std::errc{} && end == cell.data() + cell.size() ? std::optional<Exact>(number)
                                                                   : std::nullopt;
+}
+
+/// Words, but not NA, a mistyped number, or a number with a label.
+bool is_title(std::string_view cell) {
+  const auto is_letter = [](unsigned char letter) {
+    return std::isalpha(letter) != 0 || letter >= 0x80;
+  };
+  const std::string_view last_word = cell.substr(cell.find_last_of(" \t:=,;") + 1);
+  return is_letter(static_cast<unsigned char>(cell[0])) &&
+         std::ranges::count_if(cell, is_letter) > 2 && !parse<double>(last_word);
 }
 
 std::string objection_to_next(Exact level, const std::vector<Exact>& before,
@@ -116,13 +135,11 @@ std::vector<Rank> generate(const Point& point, const Problem& problem) {
 std::vector<Exact> read_levels(const std::string& file, const SampleType& type) {
   std::vector<Exact> levels;
   int number = 0;
-  for (const std::string& line : lines_of(read_file(file))) {
+  for (const std::string& line : lines_of(content_of(file))) {
     ++number;
     const std::string_view cell = cell_of(line);
     const std::optional<Exact> level = type->floating ? parse<double>(cell) : parse<Exact>(cell);
-    const bool is_title = !level && levels.empty() && !cell.empty() &&
-                          std::isalpha(static_cast<unsigned char>(cell[0])) != 0;
-    if (cell.empty() || is_title) {
+    if (cell.empty() || (!level && levels.empty() && is_title(cell))) {
       continue;
     }
     const std::string objection =
@@ -149,9 +166,6 @@ std::vector<Rank> levels_of(const Point& point) {
   std::vector<Rank> levels;
   for (const Exact level : read_levels(point[option::levels_file], problem.type)) {
     levels.push_back(problem.type.rank_from(level));
-  }
-  if (levels.size() != std::size_t{problem.bins} + 1) {
-    throw PointFailure("{} has changed while it was in use", point[option::levels_file]);
   }
   return levels;
 }

@@ -142,8 +142,14 @@ void resolve_input(Kind kind, Point& point) {
     if (file.shape.size() > 1 && file.column_major) {
       point.refuse(option::input, "its channels are not interleaved; save it in C order");
     }
-    if (file.shape.size() > 1 && file.shape.back() > 1 && file.shape.back() <= max_channels) {
+    if (file.shape.size() > 1 && file.shape.back() <= max_channels) {
       take_from_file(point, option::channels, file.shape.back(), name);
+    } else if (file.shape.size() > 1 && !point.has(option::channels)) {
+      point.refuse(
+          option::input,
+          fmt::format(
+              "its last extent, {}, is no number of channels; put them last, or give --channels",
+              file.shape.back()));
     }
     resolve_channels(point);
   }

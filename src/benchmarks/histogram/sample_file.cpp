@@ -127,7 +127,9 @@ SampleFile inspect_sample_file(const std::string& name) {
   }
   // Read as raw values, these would give a result that means nothing.
   const std::string extension = lower(fs::path(name).extension().string());
-  if (extension == ".npy" || extension == ".npz" || extension == ".csv" || extension == ".gz") {
+  if (!extension.empty() &&
+      contains(".npy .npz .csv .tsv .txt .json .gz .zip .png .jpg .jpeg .tif .tiff .bmp ",
+               extension + " ")) {
     throw InvalidPoint("--input {}: it is neither a .npy file nor raw values; write one array with "
                        "numpy.save",
                        name);

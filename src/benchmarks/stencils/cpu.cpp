@@ -78,7 +78,8 @@ std::string objection_to_streaming(const Point& point, const Problem& problem,
              : "they need a block whose rows are whole vectors";
 }
 
-void complete(Program& program, const Point& point, const Recipe& /*recipe*/) {
+void complete(Program& program, const Point& point, const Problem& /*problem*/,
+              const Recipe& /*recipe*/) {
   program.constants.insert(program.constants.end(),
                            {{"INDEX", "i64"},
                             {"VECTOR_SIZE", point.value_or(vector_size, 0)},

@@ -43,7 +43,7 @@ Strategy strategy_of(const Tiled& tiled) {
 
 Strategy rolling() {
   const auto tune = [](Point& point, const Problem& problem, const DeviceInfo& device) {
-    point.refuse(block_size, "rolling cuts the flat range by threads, and has no blocks");
+    point.choose(block_size, {1, 1, 1});
     cpu::choose_vectors(point, problem, device, problem.inner_axis() == 0);
     cpu::choose_streaming(point, problem, device, 0, problem.points());
   };

@@ -219,7 +219,7 @@ Mismatch DataSet::check_result(const Named& named, std::uint32_t axes, const Nam
   arguments.scratch = reinterpret_cast<double*>(scratch.get());
 
   const auto [nx, ny, nz] = problem_.size;
-  const auto columns = static_cast<u64>(nx * ny);
+  const auto columns = static_cast<u64>(nx) * static_cast<u64>(ny);
   const auto batch = problem_.stencil == Stencil::advection
                          ? static_cast<u64>(reference_columns(problem_, info.kind))
                          : columns;

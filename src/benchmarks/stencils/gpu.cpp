@@ -31,6 +31,10 @@ const Text index_type{{.name = "index-type",
                                     {"long", "long long", "i64", "int64_t", "std::int64_t",
                                      "ptrdiff_t", "std::ptrdiff_t"}}}}};
 
+const Flag constant_strides{{.name = "constant-strides",
+                             .help = "Compile the strides in, and so each domain anew",
+                             .when_unset = "true for diffusion from 2^24 points, except tuned"}};
+
 const Text timers{
     {.name = "timers",
      .role = Role::measuring,
@@ -60,12 +64,20 @@ void check(Point& point, const Problem& problem, const Recipe& recipe, const Dev
   if (point.choose(index_type, fits ? "int32" : "int64") == "int32" && !fits) {
     point.refuse(index_type, "it does not reach across these fields; use int64");
   }
+  // Working out diffusion's 14 addresses costs some strategies a twentieth of their time. A brick
+  // shares its own.
+  point.choose(constant_strides, problem.stencil == Stencil::diffusion &&
+                                     !point.has(bricks::band) && problem.points() >= 1 << 24);
   if (point[timers] == "hip-ext" && !device.has(Feature::launch_events)) {
     point.refuse(timers, "only HIP on an AMD GPU has that; use gpu");
   }
 }
 
-void complete(Program& program, const Point& point, const Recipe& recipe) {
+void complete(Program& program, const Point& point, const Problem& problem, const Recipe& recipe) {
+  if (point[constant_strides]) {
+    const auto [i, j, k] = Storage(problem, point).strides();
+    program.constants.emplace_back("STRIDES", fmt::format("{}, {}, {}", i, j, k));
+  }
   program.constants.insert(program.constants.end(),
                            {{"INDEX", point[index_type] == "int32" ? "i32" : "i64"},
                             {"THREADS", recipe.threads[0] * recipe.threads[1] * recipe.threads[2]},
@@ -102,7 +114,7 @@ Case make_case(const Kernel& kernel, const Point& point, const Recipe& recipe, D
 
 const Runner runner{.backend = "cuda-hip",
                     .device = DeviceKind::gpu,
-                    .parameters = {&index_type, &timers},
+                    .parameters = {&index_type, &constant_strides, &timers},
                     .check = check,
                     .complete = complete,
                     .make_case = make_case};

@@ -165,7 +165,8 @@ void bricks::tune(Point& point, const Problem& problem, const DeviceInfo& /*devi
   };
   const std::int64_t lanes = 16 / problem.element_bytes();
   // Rows then end in the sector where the next begins, and no byte is fetched in vain.
-  point.choose(option::alignment, problem.axes == 0 ? 128 : 32);
+  const std::int64_t sector = problem.stencil == Stencil::diffusion ? 64 : 32;
+  point.choose(option::alignment, problem.axes == 0 ? 128 : sector);
   const bool is_diffusion = problem.stencil == Stencil::diffusion;
   const std::int64_t rows = is_diffusion ? 4 : 2;
   const Triple brick{lanes, has_neighbours(1) ? rows : 1,
@@ -215,6 +216,7 @@ Benchmarks gpu_loops() {
   Strategy diffusion = gpu::loop_strategy(Stencil::diffusion, gpu::diffusion_loop);
   diffusion.name = "on-the-fly";
   diffusion.summary = "Each thread works out its point from 13 inputs in global memory";
+  diffusion.smoke_tests = {"--constant-strides"};
   all.push_back(declare(gpu::runner, diffusion));
   return all;
 }

@@ -78,7 +78,7 @@ Program program_of(const Runner& runner, const Point& point, const Problem& prob
       {{"REAL", problem.type.kernel_type()},
        {"INNER_AXIS", static_cast<std::int64_t>(blocked ? 3 : problem.order[0])},
        {"MIDDLE_AXIS", static_cast<std::int64_t>(blocked ? 0 : problem.order[1])}});
-  runner.complete(program, point, recipe);
+  runner.complete(program, point, problem, recipe);
   return program;
 }
 

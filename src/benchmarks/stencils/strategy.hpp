@@ -46,7 +46,7 @@ struct Runner {
   /// Given the strategy's choices, checks them against the device and makes the remaining ones.
   std::function<void(Point&, const Problem&, const Recipe&, const DeviceInfo&)> check{};
   /// Adds the back end's constants and flags.
-  std::function<void(Program&, const Point&, const Recipe&)> complete;
+  std::function<void(Program&, const Point&, const Problem&, const Recipe&)> complete;
   /// Gives a case whose launch runs the kernel on the fields that `fields` returns.
   std::function<Case(const Kernel&, const Point&, const Recipe&, Device&,
                      std::function<StencilArguments()> fields)>

@@ -65,8 +65,11 @@ DEVICE void compute_piece(const StencilArguments& arguments, const Grid& grid, I
 STENCIL_KERNEL {
   // Where i is not contiguous, the flat range is several interleaved ones along i.
   const Index step = grid.stride(0);
-  const Share share = step == 1 ? thread_share(grid.flat_size(), greater(lanes, line_lanes))
-                                : thread_share(lesser(step, grid.flat_size()), 1);
+  // Threads get whole blocks' worth of the range, in whole lines; or of the interleaved ranges.
+  const Index block = arguments.tile[0] * arguments.tile[1] * arguments.tile[2];
+  constexpr Index unit = greater(lanes, line_lanes);
+  const Share share = step == 1 ? thread_share(grid.flat_size(), (block + unit - 1) / unit * unit)
+                                : thread_share(lesser(step, grid.flat_size()), block);
   const auto begin = static_cast<Index>(share.begin);
   const auto end = static_cast<Index>(share.end);
   for (Index first = begin; first < (step == 1 ? begin + 1 : end); ++first) {

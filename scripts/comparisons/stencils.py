@@ -5,9 +5,10 @@ import statistics
 import tempfile
 from collections.abc import Iterator
 
-from .common import ROUNDS, Result, median_rate, rows, sbench_rows, seconds
+from .common import Result, median_rate, rows, sbench_rows, seconds
 
 TYPES = ["float32", "float64"]
+CPU_ROUNDS = 7
 LARGE = "--domain 1024 1024 80"
 FASTEST = [
     "basic copy",
@@ -90,7 +91,7 @@ def cpu_stencils(gbench: str) -> Iterator[Result]:
             ours: list[float] = []
             triads: list[float] = []
             # Taking turns spreads a busy neighbour's noise over both.
-            for _ in range(ROUNDS):
+            for _ in range(CPU_ROUNDS):
                 triads += map(median_rate, rows(triad))
                 ours += map(median_rate, rows([gbench, "stencils", "openmp", *problem.split()]))
             what = f"CPU {short(words)}, {domain}"

@@ -43,6 +43,12 @@ __attribute__((noinline, flatten)) static void compute_rows(const StencilArgumen
       compute_piece(grid, row.moved(first + (plane * grid.stride(outer_axis))), size);
     }
   };
+  for (Index plane = 0;
+       streaming && vector_part(count) < count && plane < planes && plane < STREAMS; ++plane) {
+    // The next row's tail, whose plain stores would otherwise hold up the streaming ones.
+    __builtin_prefetch(
+        row.output + (plane * grid.stride(outer_axis)) + grid.stride(middle_axis) + count - 1, 1);
+  }
   constexpr Index piece = greater(lanes, 4 * line_lanes);
   Index first = 0;
   for (; STREAMS > 1 && first + (2 * piece) <= count; first += piece) {

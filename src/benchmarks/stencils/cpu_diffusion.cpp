@@ -1,5 +1,7 @@
+#include "benchmarks/arithmetic.hpp"
 #include "benchmarks/stencils/cpu.hpp"
 #include "benchmarks/stencils/stencils.hpp"
+#include "gbench/options.hpp"
 
 namespace gbench::stencils {
 namespace {
@@ -62,9 +64,12 @@ Strategy tuned() {
     const std::size_t inner = problem.inner_axis();
     cpu::choose_vectors(point, problem, device, true);
 
-    const std::int64_t row_points =
-        cpu::choose_tile(point, problem, inner, std::int64_t{1} << 16U,
-                         inner == 2 ? problem.order[1] : 1 - inner, 128);
+    // Each strip starts slowly, so it is a whole plane if those divide evenly among the threads.
+    const std::size_t across = inner == 2 ? problem.order[1] : 1 - inner;
+    const std::int64_t planes = problem.size.at(3 - inner - across);
+    const bool even = 32 * round_up(planes, point[options::threads]) <= 33 * planes;
+    const std::int64_t row_points = cpu::choose_tile(point, problem, inner, std::int64_t{1} << 16U,
+                                                     across, even ? problem.size.at(across) : 64);
     cpu::choose_streaming(point, problem, device, inner, row_points);
     point.choose(cpu::prefetch_bytes, cpu::exceeds_caches(problem, device) ? 4096 : 0);
   };

@@ -77,7 +77,7 @@ compute_rows(const Real* __restrict input, const Real* __restrict coefficient, R
     }
   };
   for (Index row = 0; row < rows && vector_part(width) < width; ++row) {
-    __builtin_prefetch(output + (row * pitch) + width - 1, 1);
+    __builtin_prefetch(output + ((rows + row) * pitch) + width - 1, 1);
   }
 
   for_vectors(width, [&](Index x, auto store) {

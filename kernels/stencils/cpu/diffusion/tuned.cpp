@@ -15,17 +15,13 @@ constexpr int last_axis = 3 - inner_axis - across;
 constexpr Index prefetch_lanes = PREFETCH_BYTES / sizeof(Real);
 constexpr Access<Lanes> vector;
 
-/// Calls `visit(place, store)` for each vector of a row, with what stores it.
-template <class Visit>
-DEVICE void for_vectors(Index width, Visit visit) {
-  const Index whole = vector_part(width);
-  for (Index place = 0; place < whole; place += lanes) {
-    visit(place, [](Real* to, const Lanes& value) { vector.store(to, value); });
-  }
-  for (Index place = whole; place < width; place += lanes) {
-    visit(place, [&](Real* to, const Lanes& value) {
-      vector.keep_first(lesser(lanes, width - place), to, value);
-    });
+/// Stores the vector at `x` of a row, whose first `whole` points are whole vectors.
+DEVICE void store_at(Real* row, Index x, Index whole, Index width, Lanes value) {
+  if (__builtin_expect(x < whole, 1)) {
+    vector.store(row + x, value);
+  } else {
+    const Lanes copy = value;
+    vector.keep_first(lesser(lanes, width - x), row + x, copy);
   }
 }
 
@@ -52,63 +48,73 @@ DEVICE void start_strip(const Carried& carried, const Real* input, Index pitch, 
   }
 }
 
-template <Index rows>
-__attribute__((noinline, flatten)) static void
-compute_rows(const Real* __restrict input, const Real* __restrict coefficient, Real* output,
-             Real* __restrict laplacians, Real* __restrict fluxes, Index pitch, Index width) {
+DEVICE Lanes flux_from_rim(const Real* point, Index pitch) {
   constexpr Access<Real> single;
-  const auto flux_from_rim = [&](const Real* point) {
-    return in_every_lane(limited_flux(laplacian(single, point - 1, pitch),
-                                      laplacian(single, point, pitch), point[-1], point[0]));
-  };
-  Lanes first_flux = flux_from_rim(input);
-  Lanes second_flux = flux_from_rim(input + ((rows - 1) * pitch));
-  laplacians[width] = laplacian(single, input + width, pitch);
-  // The second row's Laplacians run a vector ahead, since the flux to the east needs the next one.
-  Lanes ahead = laplacian(vector, input + pitch, pitch);
+  return in_every_lane(limited_flux(laplacian(single, point - 1, pitch),
+                                    laplacian(single, point, pitch), point[-1], point[0]));
+}
 
-  // Prefetches run through the later rows in one line, gaps included, as the hardware expects.
-  const Real* later_input = input + (2 * pitch) + prefetch_lanes;
-  const Real* later_coefficient = coefficient + prefetch_lanes;
-  const auto prefetch_at = [&](Index place) {
-    if constexpr (prefetch_lanes > 0) {
-      prefetch(later_input + place);
-      prefetch(later_coefficient + place);
-    }
-  };
-  for (Index row = 0; row < rows && vector_part(width) < width; ++row) {
+/// Prefetches run through later rows in one line, gaps included, as the hardware expects.
+DEVICE void prefetch_lines(const Real* input, const Real* coefficient, Index begin, Index end) {
+  for (Index place = begin; prefetch_lanes > 0 && place < end; place += line_lanes) {
+    prefetch(input + place + prefetch_lanes);
+    prefetch(coefficient + place + prefetch_lanes);
+  }
+}
+
+/// The loop is bound by its loads and instructions, so it has no closures, which GCC would keep in
+/// memory, and hands its inputs on in registers.
+template <Index rows>
+__attribute__((noinline)) static void compute_rows(const Real* input, const Real* coefficient, Real* output,
+             Real* laplacians, Real* fluxes, Index pitch, Index width) {
+  const Index whole = vector_part(width);
+  for (Index row = 0; row < rows && whole < width; ++row) {
     __builtin_prefetch(output + ((rows + row) * pitch) + width - 1, 1);
   }
+  laplacians[width] = laplacian(Access<Real>{}, input + width, pitch);
+  const Real* second = input + pitch;
+  const Real* third = second + pitch;
+  Lanes first_flux = flux_from_rim(input, pitch);
+  Lanes second_flux = flux_from_rim(rows == 2 ? second : input, pitch);
+  Lanes first_input = vector(input);
+  Lanes second_input = vector(second);
+  Lanes third_input = vector(third);
+  // This row's run a vector ahead, since the flux to the east needs the next one.
+  Lanes second_laplacian = laplacian(vector, second, pitch);
 
-  for_vectors(width, [&](Index x, auto store) {
-    for (Index place = 0; place < rows * lanes; place += line_lanes) {
-      prefetch_at((rows * x) + place);
-    }
-    Lanes flux_south = vector(fluxes + x);
-    const auto result = [&](Index place, Lanes own, Lanes east, Lanes north, Lanes& flux_before) {
-      const Lanes centre = vector(input + place);
-      const Lanes flux_east = limited_flux(own, east, centre, vector(input + place + 1));
-      const Lanes flux_north = limited_flux(own, north, centre, vector(input + place + pitch));
-      const Lanes flux_west = shifted<lanes - 1>(std::exchange(flux_before, flux_east), flux_east);
-      return diffused(centre, vector(coefficient + place), flux_east - flux_west,
-                      flux_north - std::exchange(flux_south, flux_north));
-    };
-    const Lanes second = std::exchange(ahead, laplacian(vector, input + pitch + x + lanes, pitch));
-    const Lanes lower =
-        result(x, vector(laplacians + x), vector(laplacians + x + 1), second, first_flux);
+  for (Index x = 0; x < width; x += lanes) {
+    prefetch_lines(third + (rows * x), coefficient + (rows * x), 0, rows * lanes);
+    const Lanes own = vector(laplacians + x);
+    const Lanes east = limited_flux(own, vector(laplacians + x + 1), first_input, vector(input + x + 1));
+    const Lanes north = limited_flux(own, second_laplacian, first_input, second_input);
+    const Lanes first_result = diffused(first_input, vector(coefficient + x),
+                                        east - shifted<lanes - 1>(first_flux, east), north - vector(fluxes + x));
+    first_flux = east;
+
+    first_input = vector(input + x + lanes);
+    const Lanes second_ahead = vector(second + x + lanes);
+    const Lanes third_ahead = vector(third + x + lanes);
+    const Lanes laplacian_ahead = laplace(second_ahead, vector(second + x + lanes - 1),
+                                          vector(second + x + lanes + 1), first_input, third_ahead);
     if constexpr (rows == 2) {
-      const Lanes third = laplacian(vector, input + (2 * pitch) + x, pitch);
-      store(output + pitch + x,
-            result(x + pitch, second, shifted<1>(second, ahead), third, second_flux));
-      vector.keep(laplacians + x, third);
-      vector.keep(fluxes + x, flux_south);
+      const Lanes third_laplacian = laplace(third_input, vector(third + x - 1), vector(third + x + 1),
+                                            second_input, vector(third + pitch + x));
+      const Lanes second_east = limited_flux(second_laplacian, shifted<1>(second_laplacian, laplacian_ahead),
+                                             second_input, vector(second + x + 1));
+      const Lanes second_north = limited_flux(second_laplacian, third_laplacian, second_input, third_input);
+      const Lanes second_result = diffused(second_input, vector(coefficient + pitch + x),
+                                           second_east - shifted<lanes - 1>(second_flux, second_east), second_north - north);
+      second_flux = second_east;
+      vector.keep(laplacians + x, third_laplacian);
+      vector.keep(fluxes + x, second_north);
+      store_at(output + pitch, x, whole, width, second_result);
     }
-    store(output + x, lower);
-  });
-  for (Index place = rows * width; place < rows * lesser(pitch, width + (2 * line_lanes));
-       place += line_lanes) {
-    prefetch_at(place);
+    store_at(output, x, whole, width, first_result);
+    second_input = second_ahead;
+    third_input = third_ahead;
+    second_laplacian = laplacian_ahead;
   }
+  prefetch_lines(third, coefficient, rows * width, rows * lesser(pitch, width + (2 * line_lanes)));
 }
 
 DEVICE void compute_strip(const Carried& carried, const Fields& first, Index pitch, Index width,
@@ -125,13 +131,10 @@ DEVICE void compute_strip(const Carried& carried, const Fields& first, Index pit
 DEVICE void compute_columns(const Grid& grid, const Fields& first, Index width, Index height) {
   for (Index row = 0; row < height; ++row) {
     const Fields fields = first.moved(row * grid.stride(across));
-    for_vectors(width, [&](Index x, auto store) {
-      if (prefetch_lanes > 0 && starts_line(vector, x)) {
-        prefetch(fields.input + (2 * grid.stride(last_axis)) + x + prefetch_lanes);
-        prefetch(fields.coefficient + x + prefetch_lanes);
-      }
-      store(fields.output + x, evaluate_in_memory(grid, fields, x, vector));
-    });
+    for (Index x = 0; x < width; x += lanes) {
+      prefetch_lines(fields.input + (2 * grid.stride(last_axis)), fields.coefficient, x, x + lanes);
+      store_at(fields.output, x, vector_part(width), width, evaluate_in_memory(grid, fields, x, vector));
+    }
   }
 }
 

@@ -65,8 +65,9 @@ DEVICE void prefetch_lines(const Real* input, const Real* coefficient, Index beg
 /// The loop is bound by its loads and instructions, so it has no closures, which GCC would keep in
 /// memory, and hands its inputs on in registers.
 template <Index rows>
-__attribute__((noinline)) static void compute_rows(const Real* input, const Real* coefficient, Real* output,
-             Real* laplacians, Real* fluxes, Index pitch, Index width) {
+__attribute__((noinline)) static void compute_rows(const Real* input, const Real* coefficient,
+                                                   Real* output, Real* laplacians, Real* fluxes,
+                                                   Index pitch, Index width) {
   const Index whole = vector_part(width);
   for (Index row = 0; row < rows && whole < width; ++row) {
     __builtin_prefetch(output + ((rows + row) * pitch) + width - 1, 1);
@@ -85,10 +86,12 @@ __attribute__((noinline)) static void compute_rows(const Real* input, const Real
   for (Index x = 0; x < width; x += lanes) {
     prefetch_lines(third + (rows * x), coefficient + (rows * x), 0, rows * lanes);
     const Lanes own = vector(laplacians + x);
-    const Lanes east = limited_flux(own, vector(laplacians + x + 1), first_input, vector(input + x + 1));
+    const Lanes east =
+        limited_flux(own, vector(laplacians + x + 1), first_input, vector(input + x + 1));
     const Lanes north = limited_flux(own, second_laplacian, first_input, second_input);
-    const Lanes first_result = diffused(first_input, vector(coefficient + x),
-                                        east - shifted<lanes - 1>(first_flux, east), north - vector(fluxes + x));
+    const Lanes first_result =
+        diffused(first_input, vector(coefficient + x), east - shifted<lanes - 1>(first_flux, east),
+                 north - vector(fluxes + x));
     first_flux = east;
 
     first_input = vector(input + x + lanes);
@@ -97,13 +100,17 @@ __attribute__((noinline)) static void compute_rows(const Real* input, const Real
     const Lanes laplacian_ahead = laplace(second_ahead, vector(second + x + lanes - 1),
                                           vector(second + x + lanes + 1), first_input, third_ahead);
     if constexpr (rows == 2) {
-      const Lanes third_laplacian = laplace(third_input, vector(third + x - 1), vector(third + x + 1),
-                                            second_input, vector(third + pitch + x));
-      const Lanes second_east = limited_flux(second_laplacian, shifted<1>(second_laplacian, laplacian_ahead),
-                                             second_input, vector(second + x + 1));
-      const Lanes second_north = limited_flux(second_laplacian, third_laplacian, second_input, third_input);
-      const Lanes second_result = diffused(second_input, vector(coefficient + pitch + x),
-                                           second_east - shifted<lanes - 1>(second_flux, second_east), second_north - north);
+      const Lanes third_laplacian =
+          laplace(third_input, vector(third + x - 1), vector(third + x + 1), second_input,
+                  vector(third + pitch + x));
+      const Lanes second_east =
+          limited_flux(second_laplacian, shifted<1>(second_laplacian, laplacian_ahead),
+                       second_input, vector(second + x + 1));
+      const Lanes second_north =
+          limited_flux(second_laplacian, third_laplacian, second_input, third_input);
+      const Lanes second_result = diffused(
+          second_input, vector(coefficient + pitch + x),
+          second_east - shifted<lanes - 1>(second_flux, second_east), second_north - north);
       second_flux = second_east;
       vector.keep(laplacians + x, third_laplacian);
       vector.keep(fluxes + x, second_north);
@@ -133,7 +140,8 @@ DEVICE void compute_columns(const Grid& grid, const Fields& first, Index width, 
     const Fields fields = first.moved(row * grid.stride(across));
     for (Index x = 0; x < width; x += lanes) {
       prefetch_lines(fields.input + (2 * grid.stride(last_axis)), fields.coefficient, x, x + lanes);
-      store_at(fields.output, x, vector_part(width), width, evaluate_in_memory(grid, fields, x, vector));
+      store_at(fields.output, x, vector_part(width), width,
+               evaluate_in_memory(grid, fields, x, vector));
     }
   }
 }

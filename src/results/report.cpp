@@ -96,4 +96,26 @@ RowSource report_lines(Report report, const Schema& schema, RowSource rows) {
   return [=, &schema](const RowVisitor& visit) { visit_lines(schema, rows, visit); };
 }
 
+Schema with_tuples_joined(const Schema& schema) {
+  Schema joined;
+  for (const Column& column : schema) {
+    if (column.tuple.empty()) {
+      joined.push_back(column);
+    } else if (std::ranges::count(joined, column.tuple, &Column::name) == 0) {
+      joined.push_back({column.tuple, column.kind});
+    }
+  }
+  return joined;
+}
+
+Row with_tuples_joined(Row line, const Schema& schema) {
+  for (const Column& column : schema) {
+    if (!column.tuple.empty() && is_set(line[column.name])) {
+      const std::string before = line.text(column.tuple);
+      line.set(column.tuple, before + (before.empty() ? "" : " ") + line.text(column.name));
+    }
+  }
+  return line;
+}
+
 } // namespace gbench

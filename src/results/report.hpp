@@ -15,4 +15,8 @@ enum class Report : std::uint8_t {
 /// The lines that a table shows. Rows that failed or were wrong are never merged away.
 RowSource report_lines(Report report, const Schema& schema, RowSource rows);
 
+/// A table shows a tuple in one column, as it is typed.
+Schema with_tuples_joined(const Schema& schema);
+Row with_tuples_joined(Row line, const Schema& schema);
+
 } // namespace gbench

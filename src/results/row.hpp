@@ -35,6 +35,8 @@ struct Column {
   /// An option whose values come from the sweep, and are not chosen point by point.
   bool typed = false;
   std::string nvbench_axis{};
+  /// The option of which this is one slot, if it has several.
+  std::string tuple{};
 };
 
 /// The columns of a file, in order.

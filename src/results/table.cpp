@@ -50,8 +50,10 @@ public:
       const SideBySide compared(
           schema_,
           report_lines(report_, schema_, [&](const RowVisitor& visit) { spool_.replay(visit); }));
-      const RowSource lines = [&](const RowVisitor& visit) { compared.replay(visit); };
-      print(Layout(compared.schema(), lines, report_ == Report::full), lines);
+      const RowSource lines = [&](const RowVisitor& visit) {
+        compared.replay([&](const Row& line) { visit(with_tuples_joined(line, schema_)); });
+      };
+      print(Layout(with_tuples_joined(compared.schema()), lines, report_ == Report::full), lines);
       if (const Names means = compared.means(); !means.empty()) {
         print_means(means);
       }

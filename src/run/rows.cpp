@@ -36,7 +36,8 @@ void add_options_and_context(Schema& schema, const std::vector<Job>& jobs) {
                         .kind = kind_of(parameter),
                         .numeric = parameter.is_numeric(),
                         .typed = job.point(0).has(parameter),
-                        .nvbench_axis = parameter.nvbench_axis});
+                        .nvbench_axis = parameter.nvbench_axis,
+                        .tuple = parameter.arity > 1 ? parameter.name : ""});
     }
   };
   for (const Job& job : jobs) {

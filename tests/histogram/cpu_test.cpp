@@ -144,6 +144,9 @@ TEST_CASE("a bad levels file is refused by its line", "[histogram]") {
   refused("", "0\n0.5\n", "whole numbers");
   refused("", "NA\n1\n2\n", "line 1");
   refused("", "edges: 0\n1\n2\n", "line 1");
+  refused("", "\u22121\n1\n2\n", "line 1");
+  refused("", "#VALUE!\n1\n2\n", "line 1");
+  refused("", "0\n#N/A\n2\n", "line 2");
   refused("", "+-5\n1\n", "line 1");
   refused("--dtype uint8", "0\n257\n", "from 0 to 256");
   refused("", "7\n", "a bin needs two levels");

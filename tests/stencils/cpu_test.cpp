@@ -27,6 +27,12 @@ TEST_CASE("the stencils are credited with their compulsory traffic, or sbench's"
         "5184 13824 8640 17280");
 }
 
+TEST_CASE("a table shows a tuple as it is typed", "[stencils]") {
+  const std::string table = run(copy + "--domain [8,9] 4 3 --format markdown").out;
+  CHECK_CONTAINS(table, "halo 3 3 3, ");
+  CHECK_CONTAINS(table, "| 9 4 3 ");
+}
+
 TEST_CASE("planted stencils are wrong, and the place is named", "[stencils]") {
   Sandbox sandbox;
   const auto after_copy = [&](const std::string& statement) {

@@ -33,7 +33,8 @@ Names lines_of(std::string text) {
 /// Without a comment, and the quotes and empty cells that a spreadsheet adds.
 std::string_view cell_of(std::string_view line) {
   constexpr std::string_view padding = " \t\r\",;";
-  line = line.substr(0, line.find('#'));
+  // A spreadsheet's #N/A is no comment.
+  line = line.substr(0, line.find("# "));
   line = line.substr(0, line.find_last_not_of(padding) + 1);
   line.remove_prefix(std::min(line.size(), line.find_first_not_of(" \t\";")));
   return line;
@@ -48,13 +49,11 @@ std::optional<Exact> parse(std::string_view cell) {
                                                                   : std::nullopt;
 }
 
-/// Words, but not NA, a mistyped number, or a number with a label.
+/// Words, but not NA, #VALUE!, a mistyped number, or a number with a label.
 bool is_title(std::string_view cell) {
-  const auto is_letter = [](unsigned char letter) {
-    return std::isalpha(letter) != 0 || letter >= 0x80;
-  };
+  const auto is_letter = [](unsigned char letter) { return std::isalpha(letter) != 0; };
   const std::string_view last_word = cell.substr(cell.find_last_of(" \t:=,;") + 1);
-  return is_letter(static_cast<unsigned char>(cell[0])) &&
+  return !contains("#+-.0123456789", cell.substr(0, 1)) &&
          std::ranges::count_if(cell, is_letter) > 2 && !parse<double>(last_word);
 }
 

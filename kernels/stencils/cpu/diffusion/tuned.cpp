@@ -17,7 +17,7 @@ constexpr Access<Lanes> vector;
 
 /// Stores the vector at `x` of a row, whose first `whole` points are whole vectors.
 DEVICE void store_at(Real* row, Index x, Index whole, Index width, Lanes value) {
-  if (__builtin_expect(x < whole, 1)) {
+  if (__builtin_expect(static_cast<long>(x < whole), 1) != 0) {
     vector.store(row + x, value);
   } else {
     const Lanes copy = value;
@@ -85,10 +85,10 @@ __attribute__((noinline)) static void compute_rows(const Real* input, const Real
 
   for (Index x = 0; x < width; x += lanes) {
     prefetch_lines(third + (rows * x), coefficient + (rows * x), 0, rows * lanes);
-    const Lanes own = vector(laplacians + x);
-    const Lanes east =
-        limited_flux(own, vector(laplacians + x + 1), first_input, vector(input + x + 1));
-    const Lanes north = limited_flux(own, second_laplacian, first_input, second_input);
+    const Lanes first_laplacian = vector(laplacians + x);
+    const Lanes east = limited_flux(first_laplacian, vector(laplacians + x + 1), first_input,
+                                    vector(input + x + 1));
+    const Lanes north = limited_flux(first_laplacian, second_laplacian, first_input, second_input);
     const Lanes first_result =
         diffused(first_input, vector(coefficient + x), east - shifted<lanes - 1>(first_flux, east),
                  north - vector(fluxes + x));

@@ -1,5 +1,6 @@
 #include "benchmarks/stencils/data_set.hpp"
 
+#include "benchmarks/huge_pages.hpp"
 #include "gbench/options.hpp"
 
 #include <fmt/core.h>
@@ -15,12 +16,6 @@ constexpr double poison = 0;
 constexpr double wcon_scale = 0.1;
 constexpr std::uint64_t seeds_per_set = 32;
 const std::string component_letters = "uvw";
-
-HugePages pages_of(const Point& point) {
-  const std::string& pages = point[option::huge_pages];
-  const HugePages huge = pages == "explicit" ? HugePages::reserved : HugePages::transparent;
-  return pages == "none" ? HugePages::none : huge;
-}
 
 /// How many columns the reference solves at once.
 std::int64_t reference_columns(const Problem& problem, DeviceKind kind) {
@@ -49,7 +44,7 @@ Program verifier_program(const Problem& problem) {
 DataSet::DataSet(const Problem& problem, const Point& point, Liberties liberties, Device& device,
                  int number)
     : device_(device), problem_(problem), storage_(problem, point), liberties_(liberties),
-      pages_(pages_of(point)),
+      pages_(huge_pages_named(point[option::huge_pages])),
       seed_(((point.count(options::seed) << 16U) + static_cast<std::uint64_t>(number)) *
             seeds_per_set),
       fill_(device.load(verifier_program(problem), "verifier_fill")),

@@ -1,3 +1,4 @@
+#include "benchmarks/huge_pages.hpp"
 #include "benchmarks/stream/cases.hpp"
 #include "benchmarks/stream/stream.hpp"
 #include "gbench/errors.hpp"
@@ -85,10 +86,8 @@ const Architecture* find_architecture(const std::string& name) {
 }
 
 Placement placement(const Point& point) {
-  const std::string& pages = point[huge_pages];
-  const HugePages huge = pages == "explicit" ? HugePages::reserved : HugePages::transparent;
   return {.offset = static_cast<std::uint64_t>(point[offset]),
-          .pages = pages == "none" ? HugePages::none : huge};
+          .pages = huge_pages_named(point[huge_pages])};
 }
 
 void resolve_layout(Point& point, const DeviceInfo& device) {

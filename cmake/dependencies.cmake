@@ -27,6 +27,19 @@ endif()
 add_library(gbench_xxhash INTERFACE)
 target_include_directories(gbench_xxhash SYSTEM INTERFACE "${XXHASH_INCLUDE_DIR}")
 
+# libcsv is linked statically for the same reason.
+find_path(LIBCSV_INCLUDE_DIR csv.h)
+find_library(LIBCSV_LIBRARY libcsv.a)
+if(LIBCSV_INCLUDE_DIR AND LIBCSV_LIBRARY)
+  add_library(gbench_libcsv INTERFACE)
+  target_link_libraries(gbench_libcsv INTERFACE "${LIBCSV_LIBRARY}")
+else()
+  gbench_require(libcsv rgamble/libcsv b1d5212831842ee5869d99bc208a21837e4037d5) # 3.0.3
+  FetchContent_GetProperties(libcsv SOURCE_DIR LIBCSV_INCLUDE_DIR)
+  add_library(gbench_libcsv STATIC "${LIBCSV_INCLUDE_DIR}/libcsv.c")
+endif()
+target_include_directories(gbench_libcsv SYSTEM INTERFACE "${LIBCSV_INCLUDE_DIR}")
+
 add_library(gbench_hwloc INTERFACE)
 find_path(HWLOC_INCLUDE_DIR hwloc.h)
 find_library(HWLOC_LIBRARY hwloc)

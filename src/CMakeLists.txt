@@ -14,10 +14,24 @@ gbench_layer(measure
   USES base)
 
 gbench_layer(results
-  SOURCES csv.cpp json.cpp layout.cpp outputs.cpp report.cpp row.cpp side_by_side.cpp sink.cpp
-          spool.cpp table.cpp nvbench/document.cpp nvbench/json.cpp nvbench/tables.cpp
+  SOURCES csv.cpp json.cpp layout.cpp outputs.cpp page.cpp report.cpp row.cpp side_by_side.cpp
+          sink.cpp spool.cpp table.cpp nvbench/document.cpp nvbench/json.cpp nvbench/tables.cpp
   USES base
   LINKS nlohmann_json::nlohmann_json)
+
+gbench_layer(analyze
+  SOURCES aggregate.cpp frame.cpp frame_output.cpp glossary.cpp meaning.cpp merge.cpp
+          compare/comparison.cpp compare/matching.cpp compare/output.cpp compare/verdict.cpp
+          plot/axes.cpp plot/chart.cpp plot/gnuplot.cpp
+          query/arrange.cpp query/expression.cpp query/filter.cpp query/pattern.cpp query/tokens.cpp
+          read/builder.cpp read/csv.cpp read/csv_parser.cpp read/input.cpp read/json.cpp
+          read/nvbench.cpp read/reader.cpp
+  USES results
+  LINKS gbench_libcsv nlohmann_json::nlohmann_json)
+# These see every cell of a file.
+set_source_files_properties(analyze/frame.cpp analyze/read/builder.cpp analyze/read/csv.cpp
+                            analyze/read/csv_parser.cpp analyze/read/json.cpp
+                            PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 
 gbench_layer(benchmarks
   SOURCES catalogue.cpp data_type.cpp
@@ -61,8 +75,9 @@ set_source_files_properties(run/version.cpp PROPERTIES
                             COMPILE_DEFINITIONS "GBENCH_VERSION=\"${PROJECT_VERSION}\"")
 
 gbench_layer(cli
-  SOURCES arguments.cpp cli.cpp commands.cpp help.cpp run_options.cpp tree.cpp
-  USES benchmarks run
+  SOURCES analysis.cpp arguments.cpp cli.cpp commands.cpp help.cpp plot_command.cpp run_options.cpp
+          table_commands.cpp tree.cpp
+  USES analyze benchmarks run
   LINKS CLI11::CLI11)
 
 # Vendors' libraries are not linked but loaded on first use, from the run path or the system's.

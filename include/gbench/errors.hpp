@@ -12,6 +12,8 @@ inline constexpr int success = 0;
 inline constexpr int failure = 1;
 inline constexpr int usage = 2;
 inline constexpr int wrong_result = 3;
+/// A regression or an outlier.
+inline constexpr int finding = 4;
 inline constexpr int signal_base = 128;
 } // namespace exit_code
 

@@ -49,6 +49,8 @@ struct Parameter {
   int arity = 1;
   char letter = '\0';
   Names aliases{};
+  /// A name for the switch's opposite, besides --no-NAME.
+  std::string negation{};
   std::string placeholder{};
   /// The name of the axis that nvbench has for the same thing.
   std::string nvbench_axis{};

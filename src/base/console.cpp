@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <fcntl.h>
 #include <string>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 namespace gbench::console {
@@ -73,6 +74,11 @@ void clear_progress() {
     write("\r\033[K");
     progress_on_screen = false;
   }
+}
+
+int columns() {
+  winsize size{};
+  return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 100;
 }
 
 bool wants_colour(int descriptor) {

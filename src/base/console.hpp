@@ -23,6 +23,9 @@ bool shows_progress();
 void show_progress(std::string_view line);
 void clear_progress();
 
+/// The width of the terminal that stdout is, else 100.
+int columns();
+
 /// Whether the descriptor is a terminal, and the user has not turned colour off.
 bool wants_colour(int descriptor);
 

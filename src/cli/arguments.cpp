@@ -29,6 +29,9 @@ Names negative_spellings(const Parameter& parameter) {
       names.push_back("--no-" + name.substr(2));
     }
   }
+  if (!parameter.negation.empty()) {
+    names.push_back("--" + parameter.negation);
+  }
   return names;
 }
 

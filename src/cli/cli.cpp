@@ -68,28 +68,72 @@ bool is_typed(const Arguments& arguments, const Parameter& flag) {
                    guess.empty() ? "see --help" : fmt::format("did you mean {}?", guess));
 }
 
-void run_other_command(const Command& command, const Names& words, const Catalogue& catalogue,
-                       Machine& machine) {
-  const Arguments arguments = parse_arguments(words, command.parameters);
+void check_operands(const Command& command, const Names& operands) {
+  const Names expected = split_words(command.operands);
+  const auto needed =
+      std::ranges::count_if(expected, [](const auto& word) { return word[0] != '['; });
+  if (operands.size() > expected.size() && !contains(command.operands, "...")) {
+    throw UsageError(
+        "unexpected word '{}'; write `gbench {}`, and quote a value that holds a space",
+        operands[expected.size()], trim(command.path + " " + command.operands));
+  }
+  if (std::ssize(operands) < needed) {
+    throw UsageError("`gbench {}` needs {}; see --help", command.path, command.operands);
+  }
+}
+
+int run_command(const Command& command, const Names& command_line, const Catalogue& catalogue,
+                Machine& machine) {
+  const Parameters parameters = merge({command.parameters, {&options::help}});
+  // After `--` every word is an operand.
+  const auto end_of_options = std::ranges::find(command_line, "--");
+  Arguments arguments = parse_arguments({command_line.begin() + 1, end_of_options}, parameters);
   if (is_typed(arguments, options::help)) {
-    Sink().write(command_help(command.usage, command.summary, command.parameters));
-    return;
+    Sink().write(command_help(command));
+    return exit_code::success;
   }
-  Names rest = arguments.rest;
-  rest.erase(std::ranges::find(rest, command.name));
-  const std::size_t expected = command.actions.empty() ? 0 : 1;
-  if (rest.size() > expected) {
-    refuse_word(rest[expected], "gbench " + command.name, command.parameters, {});
+  Names& operands = arguments.rest;
+  for (const std::string& word : operands) {
+    if (word.starts_with('-') && word != "-") {
+      refuse_word(word, "gbench " + command.path, parameters, {});
+    }
   }
-  if (expected == 1 && (rest.empty() || std::ranges::count(command.actions, rest.front()) == 0)) {
-    throw UsageError("`gbench {}` needs one of: {}", command.name, join(command.actions, ", "));
+  operands.erase(operands.begin(),
+                 operands.begin() +
+                     std::min(std::ssize(operands), std::ssize(split(command.path, ' '))));
+  operands.insert(operands.end(), std::min(end_of_options + 1, command_line.end()),
+                  command_line.end());
+  check_operands(command, operands);
+  const Settings settings = without_repeats(arguments.settings, parameters);
+  return command.run({catalogue, machine, command_line, operands, settings,
+                      read_run_options(settings, parameters)});
+}
+
+/// `words` start with the first word of some command's path.
+int run_other_command(const Names& words, const Names& command_line, const Catalogue& catalogue,
+                      Machine& machine) {
+  const std::string second = words.size() > 1 ? words[1] : "";
+  Names actions;
+  for (const Command& command : other_commands()) {
+    if (command.path == words[0] || command.path == words[0] + " " + second) {
+      return run_command(command, command_line, catalogue, machine);
+    }
+    if (command.path.starts_with(words[0] + " ")) {
+      actions.push_back(split(command.path, ' ').back());
+    }
   }
-  const Settings settings = without_repeats(arguments.settings, command.parameters);
-  command.run({catalogue, machine, rest, read_run_options(settings, command.parameters)});
+  if (std::ranges::count(command_line, "--help") + std::ranges::count(command_line, "-h") > 0) {
+    Sink().write(command_group_help(words[0]));
+    return exit_code::success;
+  }
+  const std::string guess = nearest(second, actions);
+  throw UsageError("`gbench {}` needs one of: {}{}", words[0], join(actions, ", "),
+                   guess.empty() ? "" : fmt::format("; did you mean {}?", guess));
 }
 
 int run_benchmarks(const Path& path, const Settings& common, const Names& command_line,
                    const Catalogue& catalogue, Machine& machine) {
+  defer_signals();
   const Selection selection = select(catalogue, path, common, machine);
   std::vector<Parameters> lists{run_parameters()};
   for (const Benchmark* benchmark : selection.benchmarks) {
@@ -124,8 +168,19 @@ int run_benchmarks(const Path& path, const Settings& common, const Names& comman
 }
 
 int dispatch(const Names& command_line, const Catalogue& catalogue, Machine& machine) {
-  // The options that may come before the path are parsed first, to find the path among them.
   const Names words(command_line.begin() + 1, command_line.end());
+  Names names;
+  for (const auto& [name, summary] : command_summaries()) {
+    names.push_back(name);
+  }
+  const auto starts_command = [&](const Names& rest) {
+    return !rest.empty() && std::ranges::count(names, rest.front()) > 0;
+  };
+  if (starts_command(words)) {
+    return run_other_command(words, command_line, catalogue, machine);
+  }
+
+  // The options that may come before the path are parsed first, to find the path among them.
   const Parameters common = merge({run_parameters(),
                                    device_parameters(DeviceKind::cpu),
                                    device_parameters(DeviceKind::gpu),
@@ -136,21 +191,13 @@ int dispatch(const Names& command_line, const Catalogue& catalogue, Machine& mac
     Sink().write(fmt::format("gbench {}\n", version()));
     return exit_code::success;
   }
-  std::vector<HelpEntry> entries;
-  Names names;
-  for (const Command& command : other_commands()) {
-    if (!arguments.rest.empty() && arguments.rest.front() == command.name) {
-      run_other_command(command, words, catalogue, machine);
-      return exit_code::success;
-    }
-    entries.push_back({command.name, command.summary});
-    names.push_back(command.name);
+  if (starts_command(arguments.rest)) {
+    return run_other_command(arguments.rest, command_line, catalogue, machine);
   }
 
   const Path path = read_path(catalogue, arguments.rest, names);
   if (words.empty() || is_typed(arguments, options::help)) {
-    Sink().write(path.words.empty() ? main_help(catalogue, entries)
-                                    : path_help(catalogue, path.words));
+    Sink().write(path.words.empty() ? main_help(catalogue) : path_help(catalogue, path.words));
     return exit_code::success;
   }
   if (path.words.empty() && !arguments.rest.empty()) {
@@ -166,7 +213,6 @@ int dispatch(const Names& command_line, const Catalogue& catalogue, Machine& mac
 
 int run_command_line(const Names& command_line, const Catalogue& catalogue, Machine& machine) {
   console::reserve_standard_streams();
-  defer_signals();
   try {
     const int code = dispatch(command_line, catalogue, machine);
     throw_if_interrupted();

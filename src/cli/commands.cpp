@@ -3,9 +3,11 @@
 #include "backends/compile/kernel_cache.hpp"
 #include "base/console.hpp"
 #include "base/text.hpp"
+#include "cli/analysis.hpp"
 #include "cli/run_options.hpp"
 #include "gbench/errors.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace gbench {
@@ -17,11 +19,12 @@ const Text device_format{{.name = "format",
                           .fallback = "table",
                           .choices = {{"table"}, {"csv"}, {"json"}, {"markdown", {"md"}}}}};
 
-void list_benchmarks(const Invocation& call) {
+int list_benchmarks(const Invocation& call) {
   Sink out;
   for (const Benchmark& benchmark : call.catalogue.benchmarks) {
     out.write(benchmark.path + '\n');
   }
+  return exit_code::success;
 }
 
 Row device_row(const DeviceInfo& device) {
@@ -39,7 +42,7 @@ Row device_row(const DeviceInfo& device) {
   return row;
 }
 
-void list_devices(const Invocation& call) {
+int list_devices(const Invocation& call) {
   const Schema schema{{.name = "backend"},
                       {.name = "id", .numeric = true},
                       {.name = "model"},
@@ -68,37 +71,60 @@ void list_devices(const Invocation& call) {
   for (const std::string& reason : absent) {
     console::note(reason);
   }
+  return exit_code::success;
 }
 
-void manage_cache(const Invocation& call) {
+int show_cache(bool clear) {
   const CacheContent content = inspect_cache();
-  const bool clear = call.words.front() == "clear";
+
   if (clear) {
     clear_cache();
   }
   Sink().write(fmt::format("{}: {}{} files, {}\n", cache_folder().string(), clear ? "removed " : "",
                            content.files, human_bytes(static_cast<double>(content.bytes))));
+  return exit_code::success;
 }
 
 } // namespace
 
+Names Invocation::all(const Parameter& parameter) const {
+  const Setting* setting = find_setting(settings, parameter);
+  return setting != nullptr ? setting->words : Names{};
+}
+
 const std::vector<Command>& other_commands() {
   static const std::vector<Command> commands{
-      {"list", "list", "Print each benchmark's path", {&options::help}, {}, list_benchmarks},
-      {"devices",
-       "devices [--format NAME]",
-       "List the CPU and the GPUs",
-       {&device_format, &options::help},
-       {},
-       list_devices},
-      {"cache",
-       "cache info|clear",
-       "Show or empty the cache of compiled kernels",
-       {&options::help},
-       {"info", "clear"},
-       manage_cache},
+      print_command(),
+      plot_command(),
+      merge_command(),
+      compare_command(),
+      {.path = "list", .summary = "Print each benchmark's path", .run = list_benchmarks},
+      {.path = "devices",
+       .summary = "List the CPU and the GPUs",
+       .parameters = {&device_format},
+       .run = list_devices},
+      {.path = "cache info",
+       .summary = "Show where compiled kernels are kept, and their size",
+       .run = [](const Invocation&) { return show_cache(false); }},
+      {.path = "cache clear",
+       .summary = "Remove them",
+       .run = [](const Invocation&) { return show_cache(true); }},
   };
   return commands;
+}
+
+std::vector<std::pair<std::string, std::string>> command_summaries() {
+  static const std::map<std::string, std::string> groups{
+      {"analyze", "Tables, plots and reports from the files of gbench, sbench or nvbench"},
+      {"cache", "Show or empty the cache of compiled kernels"}};
+  std::vector<std::pair<std::string, std::string>> summaries;
+  for (const Command& command : other_commands()) {
+    const std::string word = split(command.path, ' ').front();
+    if (summaries.empty() || summaries.back().first != word) {
+      summaries.emplace_back(word, word == command.path ? command.summary : groups.at(word));
+    }
+  }
+  return summaries;
 }
 
 } // namespace gbench

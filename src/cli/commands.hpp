@@ -1,9 +1,10 @@
 #pragma once
 
-// The commands that run no benchmark.
+// The commands that are no benchmark.
 
 #include "backends/machine.hpp"
 #include "benchmarks/catalogue.hpp"
+#include "sweep/sweep.hpp"
 
 #include <functional>
 
@@ -12,21 +13,32 @@ namespace gbench {
 struct Invocation {
   const Catalogue& catalogue;
   Machine& machine;
-  /// The words after the command's name that are no options.
-  Names words;
+  const Names& command_line;
+  /// The words after the command's path that are no options.
+  Names operands;
+  Settings settings;
   Point options;
+
+  /// Every word of a repeatable option, or of one that takes several.
+  [[nodiscard]] Names all(const Parameter& parameter) const;
+  [[nodiscard]] bool is_on(const Flag& flag) const { return options.value_or(flag, false); }
 };
 
 struct Command {
-  std::string name;
-  std::string usage;
+  /// One word, or a group's and its own.
+  std::string path;
+  /// As the usage line shows them: NAME... is one or more, and [NAME] may be left out.
+  std::string operands{};
   std::string summary;
-  Parameters parameters;
-  /// Exactly one of these must follow the name, if there are any.
-  Names actions;
-  std::function<void(const Invocation&)> run;
+  std::string example{};
+  Parameters parameters{};
+  /// Returns the exit code.
+  std::function<int(const Invocation&)> run;
 };
 
 const std::vector<Command>& other_commands();
+
+/// A line of help for the first word of each path.
+std::vector<std::pair<std::string, std::string>> command_summaries();
 
 } // namespace gbench

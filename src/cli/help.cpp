@@ -62,6 +62,9 @@ std::string option_entry(const Parameter& parameter) {
   if (!parameter.aliases.empty()) {
     lines.back() += fmt::format(" (also --{})", join(parameter.aliases, ", --"));
   }
+  if (!parameter.negation.empty()) {
+    lines.back() += fmt::format(" (off: --{})", parameter.negation);
+  }
   if (!choices.empty()) {
     lines.push_back("choices: " + join(choices, ", "));
   }
@@ -114,11 +117,11 @@ std::string benchmark_help(const Benchmark& benchmark) {
 
 } // namespace
 
-std::string main_help(const Catalogue& catalogue, const std::vector<HelpEntry>& other_commands) {
+std::string main_help(const Catalogue& catalogue) {
   std::string text = "Usage: gbench COMMAND... [OPTIONS]\n\n"
                      "Measures what a CPU or GPU really does, and verifies every result.\n" +
                      children_section(catalogue, "Benchmarks", {}) + "\nOther commands:\n";
-  for (const auto& [name, summary] : other_commands) {
+  for (const auto& [name, summary] : command_summaries()) {
     text += entry(name, {summary}, 18);
   }
   const Benchmark& first = catalogue.benchmarks.front();
@@ -144,10 +147,25 @@ std::string path_help(const Catalogue& catalogue, const Names& path) {
              first.path);
 }
 
-std::string command_help(const std::string& usage, const std::string& summary,
-                         const Parameters& parameters) {
-  return fmt::format("Usage: gbench {}\n\n{}.\n", usage, summary) +
+std::string command_help(const Command& command) {
+  Parameters parameters = command.parameters;
+  parameters.push_back(&options::help);
+  return fmt::format("Usage: gbench {} [OPTIONS]\n\n{}.\n",
+                     trim(command.path + " " + command.operands), command.summary) +
+         (command.example.empty()
+              ? ""
+              : fmt::format("\nExample:\n  gbench {} {}\n", command.path, command.example)) +
          option_section("Options", parameters);
+}
+
+std::string command_group_help(const std::string& word) {
+  std::string text = fmt::format("Usage: gbench {} COMMAND [OPTIONS]\n\nCommands:\n", word);
+  for (const Command& command : other_commands()) {
+    if (command.path.starts_with(word + " ")) {
+      text += entry(command.path.substr(word.size() + 1), {command.summary}, 18);
+    }
+  }
+  return text;
 }
 
 } // namespace gbench

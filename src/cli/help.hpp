@@ -1,23 +1,18 @@
 #pragma once
 
-#include "benchmarks/catalogue.hpp"
+#include "cli/commands.hpp"
 
 #include <string>
 
 namespace gbench {
 
-/// A line in a list of commands.
-struct HelpEntry {
-  std::string name;
-  std::string summary;
-};
-
-std::string main_help(const Catalogue& catalogue, const std::vector<HelpEntry>& other_commands);
+std::string main_help(const Catalogue& catalogue);
 
 /// Of a benchmark, or of the group that the path stops at.
 std::string path_help(const Catalogue& catalogue, const Names& path);
 
-std::string command_help(const std::string& usage, const std::string& summary,
-                         const Parameters& parameters);
+std::string command_help(const Command& command);
+/// Of a word such as `analyze`.
+std::string command_group_help(const std::string& word);
 
 } // namespace gbench

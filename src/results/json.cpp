@@ -41,6 +41,10 @@ private:
 
 } // namespace
 
+std::string valid_utf8(std::string_view text) {
+  return Json::parse(dump(Json(text))).get<std::string>();
+}
+
 std::unique_ptr<Writer> make_json_writer(Sink& sink, const Schema& schema, const Context& context) {
   return std::make_unique<JsonWriter>(sink, schema, context);
 }

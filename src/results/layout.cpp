@@ -135,7 +135,8 @@ std::string display(const Column& column, const Value& value) {
   case Unit::none:
     break;
   }
-  return printable(to_text(value));
+  return std::holds_alternative<double>(value) ? fmt::format("{:.15g}", number)
+                                               : printable(to_text(value));
 }
 
 Layout::Layout(const Schema& schema, const RowSource& lines, bool every_result) {
@@ -144,7 +145,7 @@ Layout::Layout(const Schema& schema, const RowSource& lines, bool every_result) 
   for (const auto& [kind, name] : {std::pair{Kind::problem, "problem"},
                                    {Kind::tuning, "tuning"},
                                    {Kind::measuring, "measuring"}}) {
-    Constants constants{name, {}};
+    Facts constants{name, {}, kind == Kind::problem ? Style::plain : Style::faint};
     for (const Column& column : schema) {
       const std::string value = survey.constant(column.name);
       // Measuring switches that are off would only be clutter; the notes tell of --no-verify.
@@ -160,28 +161,21 @@ Layout::Layout(const Schema& schema, const RowSource& lines, bool every_result) 
   for (int place = 0; place < places; ++place) {
     for (const Column& column : schema) {
       if (place_of(column) == place && survey.shows(column, every_result)) {
-        headings_.push_back({column, heading_title(column, survey)});
+        columns_.push_back(column);
       }
     }
   }
   if (survey.has_notes) {
-    headings_.push_back({notes_column, notes_column.name});
+    columns_.push_back(notes_column);
   }
-  for (Heading& heading : headings_) {
-    heading.width = display_width(heading.title);
+  for (const Column& column : columns_) {
+    headings_.push_back({heading_title(column, survey), column.numeric});
   }
-  lines([&](const Row& line) {
-    const Names texts = cells(line);
-    for (std::size_t i = 0; i < texts.size(); ++i) {
-      headings_[i].width = std::max(headings_[i].width, display_width(texts[i]));
-    }
-  });
 }
 
 Names Layout::cells(const Row& line) const {
   Names texts;
-  for (const Heading& heading : headings_) {
-    const Column& column = heading.column;
+  for (const Column& column : columns_) {
     texts.push_back(column.name == notes_column.name ? notes_of(line)
                                                      : display(column, line[column.name]));
   }

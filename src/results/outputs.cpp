@@ -43,14 +43,18 @@ fs::path expand_file_name(std::string pattern) {
   return pattern;
 }
 
-Format format_of_file(const fs::path& path) {
+std::optional<Format> known_format(const fs::path& path) {
   static const std::map<std::string, Format> formats{
       {".csv", Format::csv}, {".json", Format::json}, {".md", Format::markdown}};
   const auto format = formats.find(lower(path.extension().string()));
-  if (format == formats.end()) {
-    throw UsageError("--output {}: the name must end in .csv, .json or .md", path.string());
+  return format == formats.end() ? std::nullopt : std::optional(format->second);
+}
+
+Format format_of_file(const fs::path& path) {
+  if (const std::optional<Format> format = known_format(path)) {
+    return *format;
   }
-  return format->second;
+  throw UsageError("--output {}: the name must end in .csv, .json or .md", path.string());
 }
 
 Outputs::Outputs(const std::vector<Destination>& destinations, Schema schema, Report report,

@@ -27,7 +27,9 @@ struct Destination {
 /// The file that an option names, with {host} and {rank} expanded.
 fs::path expand_file_name(std::string pattern);
 
-/// The format that `-o` takes from the extension. Throws UsageError.
+/// By the extension.
+std::optional<Format> known_format(const fs::path& path);
+/// Likewise, but throws UsageError for any other.
 Format format_of_file(const fs::path& path);
 
 std::string host_name();

@@ -37,6 +37,7 @@ struct Column {
   std::string nvbench_axis{};
   /// The option of which this is one slot, if it has several.
   std::string tuple{};
+  bool is_switch = false;
 };
 
 /// The columns of a file, in order.
@@ -92,6 +93,15 @@ inline const std::string backend = "backend";
 inline const std::string device_name = "device-name";
 inline const std::string device_clock = "device-clock";
 inline const std::string wall_clock = "wall-clock";
+inline const std::string device = "device";
+inline const std::string host = "host";
+inline const std::string median_time = "median-time";
+inline const std::string mean_time = "avg-time";
+inline const std::string noise = "noise";
+inline const std::string batch_time = "batch-time";
+inline const std::string batch_noise = "batch-noise";
+inline const std::string percent_of_peak = "percent-of-peak";
+inline const std::string format_version = "format-version";
 } // namespace column
 
 namespace status {

@@ -70,6 +70,14 @@ void Sink::fail() const {
   throw FileError("cannot write {}: {}", name_, std::strerror(error));
 }
 
+void replace_file(const fs::path& path, std::string_view content) {
+  Sink file(path);
+  if (file.is_own_file()) {
+    file.clear();
+  }
+  file.write(content);
+}
+
 void check_writable(const fs::path& path) {
   std::error_code unreadable;
   if (fs::is_directory(path, unreadable)) {

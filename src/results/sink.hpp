@@ -40,6 +40,9 @@ private:
   std::string held_ending_;
 };
 
+/// Makes the folders above the file, too. Throws FileError.
+void replace_file(const fs::path& path, std::string_view content);
+
 /// Throws FileError if the file could not be written. Touches nothing.
 void check_writable(const fs::path& path);
 

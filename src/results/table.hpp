@@ -9,7 +9,4 @@ namespace gbench {
 std::unique_ptr<Writer> make_table_writer(Sink& sink, const Schema& schema, Report report);
 std::unique_ptr<Writer> make_markdown_writer(Sink& sink, const Schema& schema, Report report);
 
-/// Text that Markdown shows as it is.
-std::string markdown_text(const std::string& text);
-
 } // namespace gbench

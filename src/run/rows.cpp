@@ -10,6 +10,10 @@
 namespace gbench {
 namespace {
 
+const Schema point_columns{
+    {.name = "memory", .numeric = true, .unit = Unit::bytes, .headline = true},
+    {.name = "fits", .headline = true, .is_switch = true}};
+
 Column number(std::string name, Unit unit = Unit::none) {
   return {.name = std::move(name), .numeric = true, .unit = unit};
 }
@@ -27,27 +31,39 @@ Kind kind_of(const Parameter& parameter) {
   return parameter.role == Role::problem ? Kind::problem : Kind::tuning;
 }
 
-void add_options_and_context(Schema& schema, const std::vector<Job>& jobs) {
+/// A benchmark, and the first point of its sweep.
+using Subjects = std::vector<std::pair<const Benchmark*, Point>>;
+
+Subjects subjects_of(const std::vector<Job>& jobs) {
+  Subjects subjects;
+  for (const Job& job : jobs) {
+    subjects.emplace_back(&job.benchmark(), job.point(0));
+  }
+  return subjects;
+}
+
+void add_options_and_context(Schema& schema, const Subjects& subjects) {
   schema.insert(schema.end(), {{column::status}, {column::reason}});
-  const auto add_option = [&](const Job& job, const Parameter& parameter) {
+  const auto add_option = [&](const Point& point, const Parameter& parameter) {
     for (int slot = 0; slot < parameter.arity && &parameter != &options::backend; ++slot) {
       const std::string suffix = parameter.arity > 1 ? "-" + std::to_string(slot) : "";
       add_once(schema, {.name = parameter.name + suffix,
                         .kind = kind_of(parameter),
                         .numeric = parameter.is_numeric(),
-                        .typed = job.point(0).has(parameter),
+                        .typed = point.has(parameter),
                         .nvbench_axis = parameter.nvbench_axis,
-                        .tuple = parameter.arity > 1 ? parameter.name : ""});
+                        .tuple = parameter.arity > 1 ? parameter.name : "",
+                        .is_switch = parameter.type == Type::flag});
     }
   };
-  for (const Job& job : jobs) {
-    for (const Parameter* parameter : job.benchmark().parameters) {
-      add_option(job, *parameter);
+  for (const auto& [benchmark, point] : subjects) {
+    for (const Parameter* parameter : benchmark->parameters) {
+      add_option(point, *parameter);
     }
   }
-  for (const Job& job : jobs) {
-    for (const Parameter* parameter : parameters_of(job.benchmark())) {
-      add_option(job, *parameter);
+  for (const auto& [benchmark, point] : subjects) {
+    for (const Parameter* parameter : parameters_of(*benchmark)) {
+      add_option(point, *parameter);
     }
   }
   schema.insert(schema.end(), {{column::benchmark, Kind::label},
@@ -70,15 +86,13 @@ void add_traffic(Row& row, const Benchmark& benchmark, const Case& work, const D
   row.set(column::in_cache, work.footprint <= device.last_level_cache_bytes);
 }
 
-} // namespace
-
-Schema result_schema(const std::vector<Job>& jobs) {
-  const Benchmark& first = jobs.front().benchmark();
+Schema schema_of(const Subjects& subjects, bool has_metric) {
+  const Benchmark& first = *subjects.front().first;
   const auto time = [&](std::string name) { return number(std::move(name), first.time_unit); };
   Schema schema{{column::row, Kind::counter, true},
                 {column::execution, Kind::counter, true},
                 {column::name, Kind::label}};
-  if (!first.rows(jobs.front().point(0)).front().metric.empty()) {
+  if (has_metric) {
     schema.push_back({column::metric, Kind::label});
   }
   schema.insert(schema.end(), {number(column::bandwidth, Unit::rate),
@@ -88,8 +102,8 @@ Schema result_schema(const std::vector<Job>& jobs) {
                                time("best-time"),
                                time("median-time"),
                                time("avg-time")});
-  for (const Job& job : jobs) {
-    for (const ExtraColumn& extra : job.benchmark().columns) {
+  for (const auto& [benchmark, point] : subjects) {
+    for (const ExtraColumn& extra : benchmark->columns) {
       add_once(schema, number(extra.name, extra.unit));
     }
   }
@@ -105,9 +119,9 @@ Schema result_schema(const std::vector<Job>& jobs) {
                                number("batch-noise", Unit::fraction),
                                number("batch-launches"),
                                number("bytes", Unit::bytes),
-                               {column::in_cache},
+                               {.name = column::in_cache, .is_switch = true},
                                {"stop-reason"},
-                               {column::throttled},
+                               {.name = column::throttled, .is_switch = true},
                                number("throttled-samples"),
                                number("invalid-samples")});
   const Names usual{column::bandwidth, "percent-of-peak", column::time,
@@ -118,15 +132,28 @@ Schema result_schema(const std::vector<Job>& jobs) {
                       column.name == "counter";
     column.averaged = first.averages_bandwidth && column.name == column::bandwidth;
   }
-  add_options_and_context(schema, jobs);
+  add_options_and_context(schema, subjects);
+  return schema;
+}
+
+} // namespace
+
+Schema result_schema(const std::vector<Job>& jobs) {
+  return schema_of(subjects_of(jobs), std::ranges::any_of(jobs, [](const Job& job) {
+                     return !job.benchmark().rows(job.point(0)).front().metric.empty();
+                   }));
+}
+
+Schema possible_columns(const Benchmark& benchmark) {
+  Schema schema = schema_of({{&benchmark, {}}}, true);
+  schema.insert(schema.end(), point_columns.begin(), point_columns.end());
   return schema;
 }
 
 Schema point_schema(const std::vector<Job>& jobs) {
-  Schema schema{{column::row, Kind::counter, true},
-                {.name = "memory", .numeric = true, .unit = Unit::bytes, .headline = true},
-                {.name = "fits", .headline = true}};
-  add_options_and_context(schema, jobs);
+  Schema schema{{column::row, Kind::counter, true}};
+  schema.insert(schema.end(), point_columns.begin(), point_columns.end());
+  add_options_and_context(schema, subjects_of(jobs));
   return schema;
 }
 

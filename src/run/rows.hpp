@@ -12,6 +12,9 @@ Schema result_schema(const std::vector<Job>& jobs);
 /// For --list-points: the options, and the memory that each point needs.
 Schema point_schema(const std::vector<Job>& jobs);
 
+/// Every column that a file of this benchmark may have.
+Schema possible_columns(const Benchmark& benchmark);
+
 /// The cells that say what ran where. `device` may be null where a point names none.
 Row describe_point(const Benchmark& benchmark, const Point& point, const DeviceInfo* device);
 

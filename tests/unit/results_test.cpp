@@ -1,5 +1,6 @@
 #include "results/csv.hpp"
 #include "results/outputs.hpp"
+#include "results/page.hpp"
 #include "results/table.hpp"
 #include "support/catch.hpp"
 #include "support/run.hpp"

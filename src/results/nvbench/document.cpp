@@ -10,20 +10,10 @@
 namespace gbench::nvbench {
 namespace {
 
-/// The names of nvbench's own examples where there is one, so that its compare script matches them.
 std::string section_name(const Row& row, bool several_benchmarks) {
-  Names words;
-  if (several_benchmarks) {
-    words = split(row.text(column::benchmark), ' ');
-  }
-  if (row["cold"] == Value{true}) {
-    words.emplace_back("kernel_launch");
-  } else {
-    words.push_back(row.text(column::name) == "sleep" ? "sleep_kernel" : row.text(column::name));
-    if (is_set(row[column::metric])) {
-      words.push_back(row.text(column::metric));
-    }
-  }
+  Names words = several_benchmarks ? split(row.text(column::benchmark), ' ') : Names{};
+  words.push_back(
+      benchmark_name(row.text(column::name), row.text(column::metric), row["cold"] == Value{true}));
   return join(words, "_");
 }
 
@@ -108,6 +98,13 @@ private:
 };
 
 } // namespace
+
+std::string benchmark_name(const std::string& name, const std::string& metric, bool cold) {
+  if (cold) {
+    return "kernel_launch";
+  }
+  return (name == "sleep" ? "sleep_kernel" : name) + (metric.empty() ? "" : "_" + metric);
+}
 
 int Document::id_of(const DeviceInfo& device) const {
   const bool shared = std::ranges::any_of(

@@ -6,6 +6,9 @@
 
 namespace gbench::nvbench {
 
+/// That of nvbench's own example where there is one, so that comparing the two finds a match.
+std::string benchmark_name(const std::string& name, const std::string& metric, bool cold);
+
 /// An option that becomes one of nvbench's axes.
 struct Axis {
   std::string column;

@@ -1,7 +1,7 @@
 #include "base/text.hpp"
 #include "results/csv.hpp"
 #include "results/nvbench/nvbench.hpp"
-#include "results/table.hpp"
+#include "results/page.hpp"
 
 #include <fmt/core.h>
 

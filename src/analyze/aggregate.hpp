@@ -1,0 +1,31 @@
+#pragma once
+
+#include "analyze/frame.hpp"
+
+namespace gbench::analyze {
+
+enum class Aggregation : std::uint8_t { median, mean, min, max, std, count, sum };
+
+/// In the order of the enumeration.
+inline const Names aggregation_names{"median", "mean", "min", "max", "std", "count", "sum"};
+
+inline const std::string& name_of(Aggregation how) {
+  return aggregation_names[static_cast<std::size_t>(how)];
+}
+
+/// Of no numbers it is NaN, but for the count and the sum. `std` is that of a sample.
+double aggregate(std::vector<double> numbers, Aggregation how);
+
+inline double median_of(const Series& series, std::span<const RowIndex> rows) {
+  return aggregate(numbers_of(series, rows), Aggregation::median);
+}
+
+/// Text has only a count, a least and a greatest value.
+bool can_aggregate(const Series& series, Aggregation how);
+
+/// A cell for each group. Missing cells are passed over.
+Series aggregate(const Series& series, const std::vector<Rows>& groups, Aggregation how);
+
+double geometric_mean(const std::vector<double>& numbers);
+
+} // namespace gbench::analyze

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "analyze/compare/matching.hpp"
+#include "analyze/compare/verdict.hpp"
+#include "results/outputs.hpp"
+
+namespace gbench::analyze {
+
+/// Single launches or batches, over the matches that have that time on both sides.
+struct Measure {
+  struct Line {
+    const Both<Rows>* match;
+    Both<Estimate> sides;
+    Verdict verdict;
+  };
+
+  std::string name;
+  std::string title;
+  double threshold = 0;
+  /// The columns that the times came from.
+  Names statistics{};
+  std::vector<Line> lines{};
+
+  [[nodiscard]] std::int64_t count(Verdict verdict) const;
+  /// Of new over ref.
+  [[nodiscard]] double mean_ratio() const;
+};
+
+/// A column whose value is not the same on both sides of the matches.
+struct Difference {
+  std::string column;
+  Both<std::vector<Value>> values;
+};
+
+/// It points into its frame and itself.
+class Comparison {
+public:
+  struct Thresholds {
+    double single;
+    double batch;
+  };
+
+  Comparison(const Frame& standardized, const Both<Rows>& sides, const Glossary& glossary,
+             Thresholds thresholds);
+  Comparison(const Comparison&) = delete;
+  Comparison& operator=(const Comparison&) = delete;
+  ~Comparison() = default;
+
+  [[nodiscard]] bool has_regression() const;
+
+  const Frame& frame;
+  Matching matching;
+  std::vector<Measure> measures;
+  std::vector<Difference> differences;
+};
+
+/// With CSV, which holds only the lines, the rest goes to stderr if `with_notes`.
+void write_comparison(const Comparison& comparison, const Both<std::string>& files, Format format,
+                      Sink& sink, bool with_notes);
+
+} // namespace gbench::analyze

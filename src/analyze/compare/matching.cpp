@@ -1,0 +1,166 @@
+#include "analyze/compare/matching.hpp"
+
+#include "analyze/meaning.hpp"
+#include "results/nvbench/nvbench.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace gbench::analyze {
+namespace {
+
+class Matcher {
+public:
+  Matcher(const Frame& frame, const Both<Rows>& sides, const Glossary& glossary)
+      : frame_(frame), glossary_(glossary), is_new_(frame.size), has_time_(frame.size) {
+    for (const RowIndex row : sides[1]) {
+      is_new_[row] = true;
+    }
+    const Series& time = frame[column::time];
+    for (const RowIndex row : ok_rows(frame)) {
+      has_time_[row] = time.number(row) > 0;
+    }
+    Rows rows = sides[0];
+    rows.insert(rows.end(), sides[1].begin(), sides[1].end());
+    const Keys names =
+        in_both({&frame[family], &frame[column::name], &frame[column::metric]}, sides);
+    used_.insert(names.begin(), names.end());
+    for (const Rows& kernel : group_rows(std::move(rows), names)) {
+      match_kernel(kernel);
+    }
+  }
+
+  /// Everything goes back into the order of the files.
+  Matching result() && {
+    std::ranges::sort(result_.matches, {}, [](const Both<Rows>& match) {
+      return std::pair{match[0].front(), match[1].front()};
+    });
+    for (Both<Rows>* lists : {&result_.unmatched, &result_.skipped}) {
+      std::ranges::for_each(*lists, std::ranges::sort);
+    }
+    Keys candidates{&frame_[family], &frame_[column::name], &frame_[column::metric]};
+    for (const Keys& more :
+         {problem_keys(frame_, glossary_, ""), setup_keys(frame_, glossary_, "")}) {
+      candidates.insert(candidates.end(), more.begin(), more.end());
+    }
+    std::ranges::copy_if(candidates, std::back_inserter(result_.keys),
+                         [&](const Series* key) { return used_.erase(key) > 0; });
+    return std::move(result_);
+  }
+
+private:
+  [[nodiscard]] Both<Rows> by_side(const Rows& rows) const {
+    Both<Rows> sides;
+    for (const RowIndex row : rows) {
+      sides.at(is_new_[row] ? 1 : 0).push_back(row);
+    }
+    return sides;
+  }
+
+  /// A column that one side has no value for cannot be matched on.
+  static Keys in_both(Keys keys, const Both<Rows>& sides) {
+    std::erase_if(keys, [&](const Series* key) {
+      return std::ranges::any_of(
+                 sides, [&](const Rows& rows) { return !rows.empty() && !key->has_any(rows); }) ||
+             (!key->has_any(sides[0]) && !key->has_any(sides[1]));
+    });
+    return keys;
+  }
+
+  void match_kernel(const Rows& rows) {
+    const Series& families = frame_[family];
+    const std::string family_name =
+        families.text(families.has(rows.front()) ? rows.front() : rows.back());
+    Keys others = problem_keys(frame_, glossary_, family_name);
+    const Keys problem = in_both(others, by_side(rows));
+    used_.insert(problem.begin(), problem.end());
+    std::erase_if(others, [&](const Series* key) { return std::ranges::count(problem, key) > 0; });
+    others.insert(others.begin(), &frame_[column::metric]);
+    std::ranges::copy(setup_keys(frame_, glossary_, family_name), std::back_inserter(others));
+    std::erase_if(others, [&](const Series* key) { return !key->varies(rows); });
+    for (const Rows& same_problem : group_rows(rows, problem)) {
+      const Both<Rows> sides = by_side(same_problem);
+      const Keys needed = telling_apart({sides.begin(), sides.end()}, others);
+      used_.insert(needed.begin(), needed.end());
+      for (const Rows& same_setup : group_rows(same_problem, in_both(needed, sides))) {
+        const auto [reference, candidate] = by_side(same_setup);
+        pair_up({group_rows(reference, needed), group_rows(candidate, needed)});
+      }
+    }
+  }
+
+  /// A side has several points here only if the other lacks the column that tells them apart, as
+  /// `vendor` lacks a block size. Its one point then stands against each of them.
+  void pair_up(const Both<std::vector<Rows>>& points) {
+    const bool pairs = std::min(points[0].size(), points[1].size()) == 1;
+    const bool one_to_one = pairs && points[0].size() == points[1].size();
+    Both<std::vector<Rows>> timed;
+    bool is_listed = false;
+    for (const std::size_t side : {1U, 0U}) {
+      for (Rows rows : points.at(side)) {
+        const auto untimed =
+            std::ranges::find_if(rows, [&](RowIndex row) { return !has_time_[row]; });
+        if (untimed != rows.end() && !(std::exchange(is_listed, true) && one_to_one)) {
+          result_.skipped.at(side).push_back(*untimed);
+        }
+        std::erase_if(rows, [&](RowIndex row) { return !has_time_[row]; });
+        if (!rows.empty() && !pairs) {
+          result_.unmatched.at(side).push_back(rows.front());
+        } else if (!rows.empty()) {
+          timed.at(side).push_back(std::move(rows));
+        }
+      }
+    }
+    for (const Rows& reference : timed[0]) {
+      for (const Rows& candidate : timed[1]) {
+        result_.matches.push_back({reference, candidate});
+      }
+    }
+  }
+
+  const Frame& frame_;
+  const Glossary& glossary_;
+  std::vector<bool> is_new_;
+  std::vector<bool> has_time_;
+  std::set<const Series*> used_;
+  Matching result_;
+};
+
+} // namespace
+
+void align_with_nvbench(Frame& frame, RowIndex first_new, const Glossary& glossary) {
+  const Rows rows = frame.all_rows();
+  const Series families = frame[family];
+  if (families.has_any(std::span(rows).first(first_new)) ==
+      families.has_any(std::span(rows).subspan(first_new))) {
+    return;
+  }
+  std::vector<Value> names;
+  for (const RowIndex row : rows) {
+    names.emplace_back(gbench::nvbench::benchmark_name(frame[column::name].text(row),
+                                                       frame[column::metric].text(row),
+                                                       frame["cold"].number(row) == 1));
+  }
+  frame.set(Series::of_values({column::name, Kind::label}, std::move(names)));
+  std::vector<Series> axes;
+  for (const Series& option : frame.columns) {
+    const std::string& title = glossary.in_family("", option.column()).nvbench_axis;
+    const Series* axis = title.empty() ? nullptr : frame.find(title);
+    if (axis != nullptr && axis != &option) {
+      std::vector<Value> values;
+      for (const RowIndex row : rows) {
+        values.push_back(axis->has(row) ? axis->at(row) : option.at(row));
+      }
+      axes.push_back(Series::of_values(axis->column(), std::move(values)));
+    }
+  }
+  for (Series& axis : axes) {
+    frame.set(std::move(axis));
+  }
+}
+
+Matching match(const Frame& frame, const Both<Rows>& sides, const Glossary& glossary) {
+  return Matcher(frame, sides, glossary).result();
+}
+
+} // namespace gbench::analyze

@@ -1,0 +1,145 @@
+#include "analyze/frame_output.hpp"
+
+#include "base/text.hpp"
+#include "results/csv.hpp"
+#include "results/layout.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <list>
+
+namespace gbench::analyze {
+namespace {
+
+std::string csv_field(const Column& column, const Value& value) {
+  if (const auto* text = std::get_if<std::string>(&value)) {
+    return csv_text(*text);
+  }
+  if (!is_set(value)) {
+    return column.numeric ? "nan" : "";
+  }
+  const std::string text = to_text(value);
+  const bool looks_whole =
+      std::holds_alternative<double>(value) && text.find_first_of(".en") == std::string::npos;
+  return looks_whole ? text + ".0" : text;
+}
+
+/// Two, or enough for four digits of the column's least number. Negative where that is too many.
+int decimals_for(const Series& series, std::size_t rows) {
+  double least = HUGE_VAL;
+  for (RowIndex row = 0; row < rows; ++row) {
+    const double size = std::abs(series.number(row));
+    least = size > 0 && size < least ? size : least;
+  }
+  const double decimals = std::max(2.0, 3 - std::floor(std::log10(least)));
+  return decimals <= 7 ? static_cast<int>(decimals) : -1;
+}
+
+std::string cell_for_people(const Series& series, RowIndex row, int decimals) {
+  const Column& column = series.column();
+  const Value value = series.at(row);
+  const bool is_bare = column.unit == Unit::none || column.unit == Unit::rate;
+  if (!is_bare || column.kind != Kind::result || !std::holds_alternative<double>(value) ||
+      !column.numeric) {
+    return display(column, value);
+  }
+  return decimals < 0 ? fmt::format("{:.4g}", to_number(value))
+                      : fmt::format("{:.{}f}", to_number(value), decimals);
+}
+
+} // namespace
+
+void write_csv(const Frame& frame, Sink& sink, Names header) {
+  constexpr std::size_t buffer_bytes = 1 << 16;
+  if (header.empty()) {
+    std::ranges::transform(frame.columns, std::back_inserter(header), &Series::name);
+  }
+  std::ranges::transform(header, header.begin(), csv_text);
+  std::vector<Names> fields_of_levels;
+  for (const Series& series : frame.columns) {
+    Names& fields = fields_of_levels.emplace_back();
+    for (const Value& level : series.levels()) {
+      fields.push_back(csv_field(series.column(), level));
+    }
+  }
+  std::string text = join(header, ",") + '\n';
+  for (RowIndex row = 0; row < frame.size; ++row) {
+    for (std::size_t index = 0; index < frame.columns.size(); ++index) {
+      const Series& series = frame.columns[index];
+      if (fields_of_levels[index].empty()) {
+        text += csv_field(series.column(), series.at(row));
+      } else {
+        text += fields_of_levels[index][series.code(row)];
+      }
+      text += ',';
+    }
+    text.back() = '\n';
+    if (text.size() > buffer_bytes) {
+      sink.write(std::exchange(text, ""));
+    }
+  }
+  sink.write(text);
+}
+
+void write_json(const Frame& frame, Sink& sink, const Context& context,
+                const std::map<RowIndex, std::vector<double>>& samples) {
+  Schema schema;
+  std::ranges::transform(frame.columns, std::back_inserter(schema), &Series::column);
+  const std::unique_ptr<Writer> writer = make_json_writer(sink, schema, context);
+  Row line;
+  for (RowIndex row = 0; row < frame.size; ++row) {
+    for (const Series& series : frame.columns) {
+      // JSON has no infinity, and nvbench too spells it out.
+      line.set(series.name(), std::isinf(series.number(row)) ? series.text(row) : series.at(row));
+    }
+    line.samples = samples.contains(row) ? samples.at(row) : std::vector<double>{};
+    writer->add(line);
+  }
+  writer->finish();
+}
+
+Grid grid_of(const Frame& frame, const std::string& bandwidth_unit) {
+  Grid grid;
+  std::vector<int> decimals;
+  for (const Series& series : frame.columns) {
+    const bool has_unit = series.name() == column::bandwidth &&
+                          series.column().unit == Unit::rate && !bandwidth_unit.empty();
+    grid.headings.push_back(
+        {series.name() + (has_unit ? " (" + bandwidth_unit + ")" : ""), series.column().numeric});
+    decimals.push_back(decimals_for(series, frame.size));
+  }
+  grid.lines = [&frame, decimals](const Grid::Visitor& visit) {
+    Grid::Line line{Names(frame.columns.size())};
+    for (RowIndex row = 0; row < frame.size; ++row) {
+      for (std::size_t index = 0; index < frame.columns.size(); ++index) {
+        line.cells[index] = cell_for_people(frame.columns[index], row, decimals[index]);
+      }
+      visit(line);
+    }
+  };
+  return grid;
+}
+
+std::unique_ptr<Page> page_for(Format format, Sink& sink) {
+  return format == Format::markdown ? make_markdown_page(sink) : make_terminal_page(sink);
+}
+
+void write_to(const std::vector<Destination>& destinations,
+              const std::function<void(Format, Sink&)>& write) {
+  std::list<std::pair<Format, std::unique_ptr<Sink>>> outputs;
+  for (const auto& [format, path] : destinations) {
+    outputs.emplace_back(format,
+                         path.empty() ? std::make_unique<Sink>() : std::make_unique<Sink>(path));
+  }
+  for (const auto& [format, sink] : outputs) {
+    if (sink->is_own_file()) {
+      sink->clear();
+    }
+    write(format, *sink);
+    sink->finish();
+  }
+}
+
+} // namespace gbench::analyze

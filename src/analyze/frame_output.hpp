@@ -1,0 +1,26 @@
+#pragma once
+
+#include "analyze/frame.hpp"
+#include "results/outputs.hpp"
+#include "results/page.hpp"
+
+namespace gbench::analyze {
+
+/// `header` replaces the columns' names, if it is given.
+void write_csv(const Frame& frame, Sink& sink, Names header = {});
+
+/// As gbench's own JSON, so that it can be read again.
+void write_json(const Frame& frame, Sink& sink, const Context& context,
+                const std::map<RowIndex, std::vector<double>>& samples = {});
+
+/// Rounded, with units. The frame must outlive the grid.
+Grid grid_of(const Frame& frame, const std::string& bandwidth_unit);
+
+/// For Format::table or Format::markdown.
+std::unique_ptr<Page> page_for(Format format, Sink& sink);
+
+/// Opens every destination, and then lets `write` fill each.
+void write_to(const std::vector<Destination>& destinations,
+              const std::function<void(Format, Sink&)>& write);
+
+} // namespace gbench::analyze

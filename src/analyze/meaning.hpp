@@ -1,0 +1,38 @@
+#pragma once
+
+// What a row is about and what its numbers mean, whichever tool wrote it.
+
+#include "analyze/frame.hpp"
+#include "analyze/glossary.hpp"
+
+namespace gbench::analyze {
+
+/// The first word of the benchmark's path. `standardize` adds this column.
+inline const std::string family = "family";
+
+/// Gives sbench's rows gbench's paths and names, and all rows their family and bandwidth unit.
+void standardize(Frame& frame);
+
+/// "stencils openmp basic copy" for sbench's name of that class; any other name as it is.
+std::string path_of(const std::string& benchmark_name);
+
+/// "MB/s" or "GB/s" where all of the frame's rates are known to be in that unit, else nothing.
+std::string bandwidth_unit(const Frame& frame);
+/// Converts every rate whose unit is known.
+void to_gigabytes(Frame& frame);
+/// Before rates are pooled or drawn together: converts them, with a note, if their units differ.
+void unify_bandwidth_units(Frame& frame);
+
+/// The rows that have a verified or at least unrefuted result. A file with no status has only
+/// those.
+Rows ok_rows(const Frame& frame);
+
+/// The columns that say what was computed in that family, without `name` and `metric`.
+Keys problem_keys(const Frame& frame, const Glossary& glossary, const std::string& family_name);
+/// Those that say how and where, the most telling first: implementation, device, tuning, measuring.
+Keys setup_keys(const Frame& frame, const Glossary& glossary, const std::string& family_name);
+
+/// Such as "triad, array-size 4096". Missing cells are left out.
+std::string describe(const Keys& keys, RowIndex row);
+
+} // namespace gbench::analyze

@@ -1,0 +1,44 @@
+#include "analyze/merge.hpp"
+
+#include "analyze/frame_output.hpp"
+#include "base/console.hpp"
+#include "base/signals.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace gbench::analyze {
+
+void write_merged(ResultSet results, const Destination& destination) {
+  Frame& frame = results.frame;
+  const Rows rows = frame.all_rows();
+  frame.set({{column::row, Kind::counter}, std::vector<double>(rows.begin(), rows.end()), true});
+  Context context;
+  std::map<RowIndex, std::vector<double>> samples;
+  for (std::size_t index = 0; Source & source : results.sources) {
+    const std::string place = fmt::format("/merged/{}", index++);
+    context.emplace_back(place + "/file", source.name);
+    for (const auto& [pointer, value] : source.context) {
+      context.emplace_back(fmt::format("{}/context{}", place, pointer), value);
+    }
+    samples.merge(source.samples);
+  }
+  if (destination.format == Format::csv && !samples.empty()) {
+    console::note("CSV has no place for the single samples; merge into a .json to keep them");
+  }
+  const auto write = [&](Format format, Sink& sink) {
+    format == Format::csv ? write_csv(frame, sink) : write_json(frame, sink, context, samples);
+  };
+  if (!fs::is_regular_file(destination.path)) {
+    write_to({destination}, write);
+    return;
+  }
+  defer_signals();
+  const fs::path target = fs::canonical(destination.path);
+  const TemporaryFolder folder(target.parent_path());
+  write_to({{destination.format, folder.path() / target.filename()}}, write);
+  fs::rename(folder.path() / target.filename(), target);
+}
+
+} // namespace gbench::analyze

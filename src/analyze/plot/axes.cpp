@@ -1,0 +1,113 @@
+#include "analyze/plot/axes.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace gbench::analyze {
+namespace {
+
+constexpr std::size_t most_ticks = 11;
+
+/// Sizes as gbench's options take them: 4Ki, 16Mi, 10M.
+std::string short_number(double number) {
+  for (const auto& [size, suffix] : {std::pair{0x1p30, "Gi"},
+                                     {1e9, "G"},
+                                     {0x1p20, "Mi"},
+                                     {1e6, "M"},
+                                     {0x1p10, "Ki"},
+                                     {1e3, "k"}}) {
+    if (number > 2048 && number >= size && number < 1024 * size && std::fmod(number, size) == 0) {
+      return fmt::format("{:g}{}", number / size, suffix);
+    }
+  }
+  return fmt::format("{:.10g}", number);
+}
+
+double round_step(double span) {
+  const double power = std::pow(10, std::floor(std::log10(span / 8)));
+  for (const double factor : {1, 2, 5}) {
+    if (span / (factor * power) <= 8) {
+      return factor * power;
+    }
+  }
+  return 10 * power;
+}
+
+void thin_out(std::vector<Tick>& ticks, std::size_t most) {
+  const std::size_t stride = (ticks.size() + most - 1) / most;
+  std::size_t index = 0;
+  std::erase_if(ticks, [&](const Tick&) { return index++ % stride != 0; });
+}
+
+} // namespace
+
+Axis fixed_axis(double low, double high) {
+  Axis axis{.low = low, .high = high};
+  const double step = round_step(high - low);
+  const double first = std::ceil((low / step) - 1e-9);
+  for (int index = 0; index < 12 && (first + index) * step <= high + (step * 1e-9); ++index) {
+    const double place = ((first + index) * step) + 0.0;
+    axis.ticks.push_back({place, fmt::format("{:.10g}", place)});
+  }
+  return axis;
+}
+
+Axis sweep_axis(const std::vector<double>& values) {
+  const double first = values.front();
+  const double last = values.back();
+  // The middle value of a geometric sweep lies nearer the geometric mean than the arithmetic one.
+  const double middle = values[(values.size() - 1) / 2];
+  const bool geometric = values.size() > 2 && first > 0 && last >= 4 * first &&
+                         middle < (std::sqrt(first * last) + ((first + last) / 2)) / 2 &&
+                         values[values.size() - 1] - values[values.size() - 2] > values[1] - first;
+  const double margin = last > first ? (last - first) / 40 : std::max(std::abs(first), 1.0);
+  Axis axis = fixed_axis(first - margin, last + margin);
+  if (geometric) {
+    const double factor = std::pow(last / first, 1.0 / 40);
+    axis = {.logarithmic = true, .low = first / factor, .high = last * factor};
+  }
+  if (geometric || values.size() <= most_ticks) {
+    // Labels of close values would overlap.
+    const auto scaled = [&](double value) { return geometric ? std::log(value) : value; };
+    const double least_gap = (scaled(last) - scaled(first)) / (most_ticks + 1);
+    axis.ticks.clear();
+    for (const double value : values) {
+      if (axis.ticks.empty() || scaled(value) - scaled(axis.ticks.back().place) >= least_gap) {
+        axis.ticks.push_back({value, short_number(value)});
+      }
+    }
+  }
+  return axis;
+}
+
+Axis even_axis(const std::vector<Value>& values) {
+  Axis axis{.low = -0.5, .high = static_cast<double>(values.size()) - 0.5};
+  for (const Value& value : values) {
+    const double number = to_number(value);
+    axis.ticks.push_back({static_cast<double>(axis.ticks.size()),
+                          std::isnan(number) ? to_text(value) : short_number(number)});
+  }
+  thin_out(axis.ticks, std::isnan(to_number(values.back())) ? 40 : most_ticks);
+  return axis;
+}
+
+Axis value_axis(double least, double most, bool logarithmic) {
+  if (logarithmic) {
+    const int first = static_cast<int>(std::floor(std::log10(least)));
+    const int last = static_cast<int>(std::ceil(std::log10(most)));
+    Axis axis{.logarithmic = true, .low = std::pow(10, first), .high = std::pow(10, last)};
+    for (int power = first; power <= last; ++power) {
+      axis.ticks.push_back({std::pow(10, power), fmt::format("{:.10g}", std::pow(10, power))});
+    }
+    thin_out(axis.ticks, most_ticks);
+    return axis;
+  }
+  const double low = std::min(least, 0.0);
+  const double high = most > low ? most + ((most - low) / 30) : low + 1;
+  const double step = round_step(high - low);
+  return fixed_axis(std::floor(low / step) * step, std::ceil(high / step) * step);
+}
+
+} // namespace gbench::analyze

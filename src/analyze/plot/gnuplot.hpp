@@ -1,0 +1,13 @@
+#pragma once
+
+#include "analyze/plot/chart.hpp"
+
+namespace gbench::analyze {
+
+enum class Picture : std::uint8_t { png, svg, pdf, text };
+
+/// The bytes of the picture. `resolution` is a PNG's dots per inch, or a text's columns. Throws
+/// Error, saying how to install gnuplot if it is missing.
+std::string draw(const Chart& chart, Picture picture, int resolution);
+
+} // namespace gbench::analyze

@@ -1,0 +1,78 @@
+#pragma once
+
+#include "analyze/frame.hpp"
+#include "analyze/glossary.hpp"
+#include "gbench/errors.hpp"
+
+#include <deque>
+#include <unordered_map>
+
+namespace gbench::analyze {
+
+/// A fault in a file's content. The reader that catches it adds the file and the line.
+struct Malformed : Error {
+  using Error::Error;
+};
+
+/// Gathers the cells of any number of files into one frame, with the union of their columns.
+class Builder {
+public:
+  using Slot = std::size_t;
+
+  explicit Builder(const Glossary& glossary) : glossary_(glossary) {}
+
+  [[nodiscard]] const Glossary& glossary() const { return glossary_; }
+  [[nodiscard]] RowIndex rows() const { return rows_; }
+
+  /// `decimal_mark` is 0 where the file's numbers must show it.
+  void start_file(char decimal_mark);
+
+  Slot column(std::string_view name);
+  /// One of nvbench's axes, which is part of the problem whatever its name.
+  Slot axis(std::string_view name);
+  /// A number that nvbench reports and gbench has no column for.
+  Slot result(std::string_view name);
+  [[nodiscard]] const std::string& name(Slot slot) const { return stores_[slot].column.name; }
+
+  /// Reads the text as its column's type. Throws Malformed.
+  void put(Slot slot, std::string_view text);
+  /// The number that the text spells, or NaN if it says that there is none. Throws Malformed.
+  double number(Slot slot, std::string_view text);
+  void put_number(Slot slot, double number);
+  void end_row() { ++rows_; }
+  void drop_row();
+
+  Frame finish() &&;
+
+private:
+  struct Store {
+    Column column;
+    bool inferred = false;
+    bool is_known = false;
+    bool is_plain = false;
+    bool whole = true;
+    std::vector<double> numbers{};
+    /// Level 0 is the missing value.
+    std::vector<Value> levels{Value{}};
+    std::vector<std::uint32_t> codes{};
+    std::unordered_map<std::string, std::uint32_t> code_of_text{};
+    /// Most cells repeat the one above them.
+    std::string last_text{};
+    std::uint32_t last_code = 0;
+  };
+
+  Slot add(Store store);
+  Value parse_number(std::string_view text);
+  Value interpret(const Store& store, std::string_view text);
+
+  const Glossary& glossary_;
+  std::deque<Store> stores_;
+  std::unordered_map<std::string, Slot> slot_of_name_;
+  RowIndex rows_ = 0;
+  char decimal_mark_ = 0;
+};
+
+/// Throws Malformed for a version that this release does not know.
+void check_format_version(double version);
+
+} // namespace gbench::analyze

@@ -1,0 +1,204 @@
+#include "analyze/read/csv_parser.hpp"
+#include "analyze/read/formats.hpp"
+#include "analyze/read/nvbench.hpp"
+#include "base/text.hpp"
+
+#include <algorithm>
+#include <optional>
+
+namespace gbench::analyze {
+namespace {
+
+using Fields = std::vector<std::string_view>;
+
+struct Header {
+  Names titles;
+  char separator = ',';
+  /// Where the rows begin.
+  std::size_t end = 0;
+  std::size_t line = 0;
+  std::ptrdiff_t known_titles = 0;
+};
+
+Names split_line(std::string_view line, char separator) {
+  CsvParser parser(separator);
+  if (!parser.feed(line) || !parser.finish()) {
+    return {};
+  }
+  Names titles;
+  for (const std::string_view field : parser.fields()) {
+    titles.emplace_back(trim(field));
+  }
+  return titles;
+}
+
+/// The header is the line, and the separator the one, that give the most known columns. So a title
+/// above it is passed over, whatever it holds.
+Header find_header(std::string_view head, char line_end, const Glossary& glossary) {
+  constexpr std::size_t max_lines = 100;
+  constexpr std::ptrdiff_t convincing = 5;
+  const auto is_known = [&](const std::string& title) {
+    return glossary.find(title) != nullptr || nvbench::is_own_title(title);
+  };
+  Header best;
+  for (std::size_t line = 1, start = 0;
+       line <= max_lines && start < head.size() && best.known_titles < convincing; ++line) {
+    const std::size_t end = std::min(head.find(line_end, start), head.size() - 1) + 1;
+    for (const char separator : {',', ';', '\t'}) {
+      Names titles = split_line(head.substr(start, end - start), separator);
+      if (const auto known = std::ranges::count_if(titles, is_known);
+          titles.size() > 1 && known > best.known_titles) {
+        best = {std::move(titles), separator, end, line, known};
+      }
+    }
+    start = end;
+  }
+  return best;
+}
+
+/// Undoes csv_text's guard against formulas.
+std::string_view unguarded(std::string_view text) {
+  if (!text.starts_with('\'')) {
+    return text;
+  }
+  const std::size_t first = text.find_first_not_of("' \t\r\n");
+  const bool guarded = first != std::string_view::npos && contains("=+-@", text.substr(first, 1));
+  return text.substr(guarded ? 1 : 0);
+}
+
+class RowReader {
+public:
+  RowReader(Names titles, Builder& builder, Source& source)
+      : titles_(std::move(titles)), builder_(builder), source_(source) {
+    while (titles_.back().empty()) {
+      titles_.pop_back();
+    }
+    if (std::ranges::count_if(titles_, nvbench::is_own_title) > 1) {
+      nvbench_readers_ = nvbench::cell_readers(titles_, builder);
+    } else {
+      find_slots();
+    }
+  }
+
+  void add(const Fields& fields) {
+    if (is_blank(fields) || repeats_header(fields)) {
+      return;
+    }
+    if (fields.size() < titles_.size() || !is_blank(std::span(fields).subspan(titles_.size()))) {
+      throw Malformed("the row has {} fields, and the header {}", fields.size(), titles_.size());
+    }
+    for (std::size_t index = 0; index < nvbench_readers_.size(); ++index) {
+      nvbench_readers_[index](unguarded(fields[index]));
+    }
+    for (std::size_t index = 0; index < slots_.size(); ++index) {
+      if (const std::optional<Builder::Slot> slot = slots_[index]) {
+        builder_.put(*slot, unguarded(fields[index]));
+      } else if (!fields[index].empty()) {
+        throw Malformed("field {} has a value, and no name in the header", index + 1);
+      }
+    }
+    builder_.end_row();
+    last_cell_ = fields[titles_.size() - 1];
+  }
+
+  /// For a last row with no line end, which an editor may leave too. gbench's and sbench's last
+  /// columns repeat from row to row, so a cut shows there as well.
+  [[nodiscard]] bool is_torn(const Fields& fields) const {
+    if (is_blank(fields) || fields.size() != titles_.size()) {
+      return !is_blank(fields) && fields.size() < titles_.size();
+    }
+    const std::string last = lower(titles_.back());
+    const std::string_view cell = fields.back();
+    return (last == column::format_version || last == column::benchmark) &&
+           (cell.empty() || (cell.size() < last_cell_.size() && last_cell_.starts_with(cell)));
+  }
+
+private:
+  static bool is_blank(std::span<const std::string_view> fields) {
+    return std::ranges::all_of(fields, &std::string_view::empty);
+  }
+
+  /// As `gbench ... >> results.csv` does.
+  [[nodiscard]] bool repeats_header(const Fields& fields) const {
+    return std::ranges::equal(fields, titles_);
+  }
+
+  void find_slots() {
+    const auto is_named = [](const std::string& title) {
+      return !title.empty() && lower(title) != "unnamed: 0";
+    };
+    const auto first_named = std::ranges::find_if(titles_, is_named) - titles_.begin();
+    const bool has_row = std::ranges::count(titles_, column::row, lower) > 0;
+    for (const std::string& title : titles_) {
+      const bool is_index = !has_row && std::ssize(slots_) == first_named - 1;
+      source_.has_unnamed_index |= is_index;
+      if (title.empty() && !is_index) {
+        slots_.emplace_back();
+        continue;
+      }
+      const Builder::Slot slot = builder_.column(is_index ? column::row : unguarded(title));
+      if (std::ranges::count(slots_, slot) > 0) {
+        throw Malformed("the header has the column {} twice", title);
+      }
+      slots_.emplace_back(slot);
+    }
+  }
+
+  Names titles_;
+  Builder& builder_;
+  Source& source_;
+  std::vector<std::optional<Builder::Slot>> slots_;
+  std::vector<nvbench::CellReader> nvbench_readers_;
+  std::string last_cell_;
+};
+
+} // namespace
+
+void read_csv(Input& input, Builder& builder, Source& source) {
+  const char line_end = contains(input.peek(), "\n") ? '\n' : '\r';
+  const Header header = find_header(input.peek(), line_end, builder.glossary());
+  if (header.titles.empty()) {
+    throw FileError("{}:1: no header with columns such as name and time; this is no CSV or JSON "
+                    "of gbench, sbench or nvbench",
+                    input.name());
+  }
+  input.skip(header.end);
+  builder.start_file(0);
+  CsvParser parser(header.separator);
+  // Of the record that is being read, which quotes may spread over several lines.
+  std::size_t first_line = header.line;
+  try {
+    RowReader rows(header.titles, builder, source);
+    bool ends_line = true;
+    bool in_record = false;
+    std::size_t line = header.line + 1;
+    for (std::string_view text = input.peek(); !text.empty(); text = input.peek()) {
+      text = text.substr(0, std::min(text.find(line_end), text.size() - 1) + 1);
+      first_line = in_record ? first_line : line;
+      if (!parser.feed(text)) {
+        throw Malformed("a quote is out of place or never closed");
+      }
+      in_record = !parser.has_record() && (in_record || !trim(text).empty());
+      if (parser.has_record()) {
+        rows.add(parser.fields());
+        parser.clear();
+      }
+      ends_line = text.back() == line_end;
+      line += ends_line ? 1 : 0;
+      input.skip(text.size());
+    }
+    const bool closed = parser.finish();
+    if (!closed && (ends_line || line > first_line)) {
+      throw Malformed("a quote is never closed");
+    }
+    if (!closed || rows.is_torn(parser.fields())) {
+      warn_of_torn_row(input, first_line);
+    } else {
+      rows.add(parser.fields());
+    }
+  } catch (const Malformed& error) {
+    throw FileError("{}:{}: {}", input.name(), first_line, error.what());
+  }
+}
+
+} // namespace gbench::analyze

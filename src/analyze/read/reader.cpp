@@ -1,0 +1,96 @@
+#include "analyze/read/reader.hpp"
+
+#include "analyze/read/formats.hpp"
+#include "base/console.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
+
+#include <algorithm>
+
+namespace gbench::analyze {
+namespace {
+
+void read_one(Input& input, Builder& builder, Source& source) {
+  const std::string_view head = trim(input.peek());
+  if (head.empty()) {
+    throw FileError("{} is empty", input.name());
+  }
+  if (head.substr(0, 256).find('\0') != std::string_view::npos) {
+    throw FileError("{} is not UTF-8 text, but perhaps UTF-16, a workbook or an archive; save it "
+                    "as CSV in UTF-8",
+                    input.name());
+  }
+  (head.starts_with('{') ? read_json : read_csv)(input, builder, source);
+}
+
+void number_rows(Frame& frame, bool afresh) {
+  const Rows rows = frame.all_rows();
+  const Series& own = frame[column::row];
+  if (afresh || !std::ranges::all_of(rows, [&](RowIndex row) { return own.has(row); })) {
+    frame.set({{column::row, Kind::counter}, std::vector<double>(rows.begin(), rows.end()), true});
+  }
+}
+
+} // namespace
+
+void warn_of_torn_row(const Input& input, std::size_t line) {
+  console::note(
+      fmt::format("warning: {}:{}: the file ends in the middle of a row, which is left out",
+                  input.name(), line));
+}
+
+Names result_files(const Names& files_and_folders) {
+  Names files;
+  for (const std::string& name : files_and_folders) {
+    if (std::error_code reported_on_reading; !fs::is_directory(name, reported_on_reading)) {
+      files.push_back(name);
+      continue;
+    }
+    Names found;
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(name)) {
+      const std::string extension = lower(entry.path().extension().string());
+      const bool hidden = entry.path().filename().string().starts_with('.');
+      if ((extension == ".csv" || extension == ".json") && !hidden && entry.is_regular_file()) {
+        found.push_back(entry.path());
+      }
+    }
+    if (found.empty()) {
+      throw FileError("the folder {} holds no .csv or .json file", name);
+    }
+    std::ranges::sort(found);
+    files.insert(files.end(), found.begin(), found.end());
+  }
+  return files;
+}
+
+ResultSet read_results(const Names& files, const Glossary& glossary) {
+  if (std::ranges::count(files, "-") > 1) {
+    throw UsageError("stdin can be read only once; name a file for the other -");
+  }
+  Builder builder(glossary);
+  builder.column(column::row);
+  ResultSet results;
+  for (const std::string& file : files) {
+    Input input(file);
+    Source& source = results.sources.emplace_back(Source{input.name(), builder.rows()});
+    read_one(input, builder, source);
+    source.end_row = builder.rows();
+  }
+  results.frame = std::move(builder).finish();
+  number_rows(results.frame, files.size() > 1);
+  return results;
+}
+
+Frame frame_of(const Schema& schema, const std::vector<Row>& rows, const Glossary& glossary) {
+  Builder builder(glossary);
+  builder.start_file('.');
+  for (const Row& row : rows) {
+    for (const Column& column : schema) {
+      builder.put(builder.column(column.name), row.text(column.name));
+    }
+    builder.end_row();
+  }
+  return std::move(builder).finish();
+}
+
+} // namespace gbench::analyze

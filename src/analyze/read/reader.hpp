@@ -1,0 +1,38 @@
+#pragma once
+
+// The one reader of gbench's CSV and JSON, sbench's CSV, and nvbench's JSON and CSV.
+
+#include "analyze/frame.hpp"
+#include "analyze/glossary.hpp"
+#include "results/json.hpp"
+
+namespace gbench::analyze {
+
+struct Source {
+  std::string name;
+  RowIndex first_row = 0;
+  RowIndex end_row = 0;
+  /// Only gbench's JSON has one.
+  Context context{};
+  /// sbench leaves the column of row numbers without a name.
+  bool has_unnamed_index = false;
+  /// Of --keep-samples, by row of the frame.
+  std::map<RowIndex, std::vector<double>> samples{};
+};
+
+struct ResultSet {
+  /// Its first column is `row`: a single file's own numbers, else 0, 1, 2 and so on.
+  Frame frame;
+  std::vector<Source> sources;
+};
+
+/// A folder stands for the .csv and .json files in and below it. Throws FileError if it has none.
+Names result_files(const Names& files_and_folders);
+
+/// "-" is stdin. Throws FileError with the file and line of what is malformed.
+ResultSet read_results(const Names& files, const Glossary& glossary);
+
+/// Rows that were just measured, as they would be read back.
+Frame frame_of(const Schema& schema, const std::vector<Row>& rows, const Glossary& glossary);
+
+} // namespace gbench::analyze

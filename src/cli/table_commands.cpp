@@ -1,0 +1,195 @@
+// analyze print, analyze merge and compare.
+
+#include "analyze/compare/comparison.hpp"
+#include "analyze/frame_output.hpp"
+#include "analyze/meaning.hpp"
+#include "analyze/merge.hpp"
+#include "analyze/query/filter.hpp"
+#include "base/text.hpp"
+#include "cli/analysis.hpp"
+#include "cli/run_options.hpp"
+#include "gbench/errors.hpp"
+
+#include <algorithm>
+
+namespace gbench {
+namespace {
+
+using namespace analyze;
+
+const Flag common{{.name = "common",
+                   .role = Role::run,
+                   .help = "Show the columns that are constant, in place of those that vary",
+                   .letter = 'c',
+                   .negation = "non-common"}};
+
+const Flag unstack{{.name = "unstack",
+                    .role = Role::run,
+                    .help = "Give each value of the last group a column",
+                    .letter = 'u',
+                    .negation = "dont-unstack"}};
+
+const Text selection{{.name = "select",
+                      .role = Role::run,
+                      .help = "Show this column; repeatable",
+                      .when_unset = "every column that varies",
+                      .repeatable = true,
+                      .letter = 's',
+                      .placeholder = "COLUMN"}};
+
+const Flag sorted{
+    {.name = "sort", .role = Role::run, .help = "Sort by the first column of values"}};
+
+const Flag force{{.name = "force", .role = Role::run, .help = "Replace OUT if it exists"}};
+
+const Text threshold{{.name = "threshold",
+                      .role = Role::run,
+                      .help = "A change within this is SAME, whatever the noise",
+                      .fallback = "1",
+                      .placeholder = "PERCENT"}};
+
+const Text batch_threshold{{.name = "batch-threshold",
+                            .role = Role::run,
+                            .help = "The same for batches",
+                            .when_unset = "--threshold",
+                            .placeholder = "PERCENT"}};
+
+const Flag fail_on_regression{
+    {.name = "fail-on-regression", .role = Role::run, .help = "Exit with 4 if any row is SLOW"}};
+
+Arrangement checked_arrangement(const Invocation& call) {
+  Arrangement how = arrangement_of(call, selection);
+  how.unstack = call.is_on(unstack);
+  how.sort = call.is_on(sorted);
+  const bool groups = how.auto_group || !how.groups.empty();
+  if (call.is_on(common) && (groups || how.sort)) {
+    throw UsageError("--common lists the constant columns, which leaves nothing to group or sort");
+  }
+  if (!groups && (how.unstack || call.options.has(options::aggregation))) {
+    throw UsageError("--{} acts on groups; add --group or --auto-group",
+                     how.unstack ? unstack.name : options::aggregation.name);
+  }
+  return how;
+}
+
+int print(const Invocation& call) {
+  const Arrangement how = checked_arrangement(call);
+  const Names files = result_files(call.operands);
+  const std::vector<Destination> destinations = table_destinations(call, files);
+  auto [frame, sources] = read_results(files, glossary_of(call.catalogue));
+  apply_filter(frame, call);
+  if (how.auto_group || !how.groups.empty() || how.sort) {
+    unify_bandwidth_units(frame);
+  }
+  const std::string unit = bandwidth_unit(frame);
+  const Arranged result = call.is_on(common) ? Arranged{common_values(frame, how.selection)}
+                                             : arrange(std::move(frame), how);
+  // The headers that pandas writes, for the scripts that read sbench-analyze's files.
+  Names header;
+  std::ranges::transform(result.frame.columns, std::back_inserter(header), &Series::name);
+  if (call.is_on(common)) {
+    header = {"", "0"};
+  } else if (!header.empty() && header[0] == column::row && sources.front().has_unnamed_index) {
+    header.front().clear();
+  }
+  write_to(destinations, [&](Format format, Sink& sink) {
+    if (format == Format::csv) {
+      write_csv(result.frame, sink, header);
+    } else if (format == Format::json) {
+      write_json(result.frame, sink, {});
+    } else {
+      const std::unique_ptr<Page> page = page_for(format, sink);
+      if (!result.caption.empty()) {
+        page->title(result.caption);
+      }
+      page->grid(grid_of(result.frame, unit));
+    }
+  });
+  return exit_code::success;
+}
+
+int merge(const Invocation& call) {
+  const std::string& out = call.operands.back();
+  Destination destination{known_format(out).value_or(Format::csv), out == "-" ? "" : out};
+  if (destination.format == Format::markdown) {
+    throw UsageError("{}: a merged file is CSV or JSON; `analyze print -o` writes Markdown", out);
+  }
+  if (out != "-") {
+    check_output(out, {});
+    if (fs::is_regular_file(out) && !call.is_on(force)) {
+      throw UsageError("{} exists, and the last name is the file to write; add --force to replace "
+                       "it, or name a new file last",
+                       out);
+    }
+  }
+  const Names files = result_files({call.operands.begin(), call.operands.end() - 1});
+  write_merged(read_results(files, glossary_of(call.catalogue)), destination);
+  return exit_code::success;
+}
+
+int compare(const Invocation& call) {
+  const Comparison::Thresholds thresholds{
+      fraction_of(call, threshold),
+      fraction_of(call, call.options.has(batch_threshold) ? batch_threshold : threshold)};
+  const Both<std::string> names{call.operands[0], call.operands[1]};
+  Names files = result_files({names[0]});
+  const std::size_t reference_files = files.size();
+  std::ranges::copy(result_files({names[1]}), std::back_inserter(files));
+  const std::vector<Destination> destinations = table_destinations(call, files);
+  const Glossary glossary = glossary_of(call.catalogue);
+  auto [frame, sources] = read_results(files, glossary);
+  const RowIndex first_new = sources[reference_files].first_row;
+  if (frame.find(column::time) == nullptr) {
+    throw FileError("neither {} nor {} has times to compare", names[0], names[1]);
+  }
+  const Rows rows = matching_rows(frame, call.options.value_or(options::filter, ""));
+  standardize(frame);
+  align_with_nvbench(frame, first_new, glossary);
+  const auto boundary = std::ranges::lower_bound(rows, first_new);
+  const Comparison comparison(frame, {Rows(rows.begin(), boundary), Rows(boundary, rows.end())},
+                              glossary, thresholds);
+  write_to(destinations, [&](Format format, Sink& sink) {
+    write_comparison(comparison, names, format, sink, destinations.size() == 1);
+  });
+  if (comparison.matching.matches.empty()) {
+    throw Error("no row of {} matches one of {}{}", names[0], names[1],
+                call.options.has(options::filter) ? " after the filter" : "");
+  }
+  return call.is_on(fail_on_regression) && comparison.has_regression() ? exit_code::finding
+                                                                       : exit_code::success;
+}
+
+} // namespace
+
+Command print_command() {
+  return {.path = "analyze print",
+          .operands = "FILE...",
+          .summary = "Filter, group and pivot results",
+          .example =
+              "results.csv -f 'array-size == 2**28' -g vector-size -g block-size -u -s bandwidth",
+          .parameters = {&options::filter, &common, &options::group, &options::auto_group,
+                         &options::aggregation, &unstack, &selection, &sorted,
+                         &options::table_output, &options::table_format},
+          .run = print};
+}
+
+Command merge_command() {
+  return {.path = "analyze merge",
+          .operands = "IN... OUT",
+          .summary = "Join result files into one CSV or JSON file, with the union of their columns",
+          .example = "node1.csv node2.json all.csv",
+          .parameters = {&force},
+          .run = merge};
+}
+
+Command compare_command() {
+  return {.path = "compare",
+          .operands = "REF NEW",
+          .summary = "Say what is faster or slower in two result files or folders, beyond noise",
+          .example = "before.csv after.csv --format markdown --fail-on-regression",
+          .parameters = {&threshold, &batch_threshold, &options::filter, &fail_on_regression,
+                         &options::table_output, &options::table_format},
+          .run = compare};
+}
+
+} // namespace gbench

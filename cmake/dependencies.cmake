@@ -67,6 +67,8 @@ endif()
 target_include_directories(gbench_hwloc SYSTEM INTERFACE "${HWLOC_INCLUDE_DIR}")
 target_link_libraries(gbench_hwloc INTERFACE "${HWLOC_LIBRARY}")
 
+find_package(Threads REQUIRED)
+
 # Only the kernels link OpenMP, at run time. This finds out now whether they will be able to.
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 

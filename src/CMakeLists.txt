@@ -1,13 +1,13 @@
 # Data flows one way: arguments, points, cases, samples, rows, writers.
 
 gbench_layer(base
-  SOURCES console.cpp files.cpp options.cpp point.cpp process.cpp shared_library.cpp signals.cpp
-          text.cpp value.cpp
-  LINKS ${CMAKE_DL_LIBS})
+  SOURCES console.cpp files.cpp launcher.cpp options.cpp point.cpp process.cpp shared_library.cpp
+          signals.cpp text.cpp value.cpp
+  LINKS ${CMAKE_DL_LIBS} Threads::Threads)
 target_include_directories(gbench_base PUBLIC ../include)
 target_link_libraries(gbench_base PUBLIC fmt::fmt-header-only)
 
-gbench_layer(sweep SOURCES progression.cpp range.cpp scalar.cpp sweep.cpp USES base)
+gbench_layer(sweep SOURCES progression.cpp range.cpp scalar.cpp search.cpp sweep.cpp USES base)
 
 gbench_layer(measure
   SOURCES engine.cpp sampling.cpp statistics.cpp stopping_rule.cpp stopwatch.cpp
@@ -20,12 +20,13 @@ gbench_layer(results
   LINKS nlohmann_json::nlohmann_json)
 
 gbench_layer(analyze
-  SOURCES aggregate.cpp frame.cpp frame_output.cpp glossary.cpp meaning.cpp merge.cpp
+  SOURCES aggregate.cpp frame.cpp frame_output.cpp glossary.cpp meaning.cpp merge.cpp outliers.cpp
           compare/comparison.cpp compare/matching.cpp compare/output.cpp compare/verdict.cpp
           plot/axes.cpp plot/chart.cpp plot/gnuplot.cpp
           query/arrange.cpp query/expression.cpp query/filter.cpp query/pattern.cpp query/tokens.cpp
           read/builder.cpp read/csv.cpp read/csv_parser.cpp read/input.cpp read/json.cpp
           read/nvbench.cpp read/reader.cpp
+          report/html_page.cpp report/report.cpp report/summary.cpp report/svg.cpp
   USES results
   LINKS gbench_libcsv nlohmann_json::nlohmann_json)
 # These see every cell of a file.
@@ -69,15 +70,17 @@ target_sources(gbench_backends PRIVATE embedded_kernels.cpp)
 
 gbench_layer(run
   SOURCES context.cpp execution.cpp job.cpp progress.cpp rows.cpp runner.cpp sweep_files.cpp
-          version.cpp
+          tuner.cpp tuning_space.cpp version.cpp
   USES backends results sweep)
 set_source_files_properties(run/version.cpp PROPERTIES
                             COMPILE_DEFINITIONS "GBENCH_VERSION=\"${PROJECT_VERSION}\"")
 
+gbench_layer(suite SOURCES conditions.cpp suites.cpp USES backends)
+
 gbench_layer(cli
-  SOURCES analysis.cpp arguments.cpp cli.cpp commands.cpp help.cpp plot_command.cpp run_options.cpp
-          table_commands.cpp tree.cpp
-  USES analyze benchmarks run
+  SOURCES analysis.cpp arguments.cpp cli.cpp commands.cpp fleet_commands.cpp help.cpp
+          plot_command.cpp run_options.cpp suite_command.cpp table_commands.cpp tree.cpp
+  USES analyze benchmarks run suite
   LINKS CLI11::CLI11)
 
 # Vendors' libraries are not linked but loaded on first use, from the run path or the system's.

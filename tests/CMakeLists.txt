@@ -1,6 +1,8 @@
 add_executable(gbench_tests
+  analysis/compare_test.cpp analysis/fleet_test.cpp analysis/plot_test.cpp analysis/print_test.cpp
+  analysis/reader_test.cpp
   commands/command_line_test.cpp commands/compiling_test.cpp commands/launch_test.cpp
-  commands/outputs_test.cpp commands/stream_test.cpp
+  commands/outputs_test.cpp commands/stream_test.cpp commands/suite_test.cpp commands/tune_test.cpp
   gpu/device_test.cpp gpu/toolchains_test.cpp
   histogram/checks.cpp histogram/cpu_test.cpp histogram/device_test.cpp
   stencils/cpu_test.cpp stencils/device_test.cpp stencils/properties.cpp
@@ -24,7 +26,7 @@ find_package(Boost CONFIG QUIET COMPONENTS context)
 if(Boost_FOUND)
   target_sources(gbench_tests PRIVATE
                  emulator/emulator.cpp emulator/emulator_test.cpp emulator/scheduler.cpp
-                 histogram/emulator_test.cpp stencils/emulator_test.cpp)
+                 commands/cluster_test.cpp histogram/emulator_test.cpp stencils/emulator_test.cpp)
   target_link_libraries(gbench_tests PRIVATE Boost::context)
 endif()
 
@@ -64,10 +66,22 @@ function(gbench_test name tags)
   endif()
 endfunction()
 
-foreach(name IN ITEMS backends command-line compiling engine histogram launch outputs results
-                      stencil-properties stencils stream sweep)
+foreach(name IN ITEMS backends command-line compare compiling engine fleet histogram launch outputs
+                      print reader results stencil-properties stencils stream suite sweep tune)
   gbench_test(${name} "[${name}]")
 endforeach()
+
+find_program(GNUPLOT gnuplot)
+find_program(BROWSER NAMES chromium chromium-browser google-chrome)
+find_program(MPIRUN mpirun)
+if(EXISTS "${PROJECT_SOURCE_DIR}/../shared/data")
+  set(PEERS_FILES_FOUND ON)
+endif()
+gbench_test(plot "[plot]" IF GNUPLOT)
+gbench_test(browser "[browser]" IF BROWSER ENVIRONMENT "BROWSER=${BROWSER}")
+gbench_test(cluster "[cluster]" IF Boost_FOUND)
+gbench_test(mpirun "[mpirun]" IF Boost_FOUND MPIRUN)
+gbench_test(peers-files "[peers-files]" IF PEERS_FILES_FOUND)
 
 find_program(HIPCC hipcc HINTS "${HIP_INCLUDE_DIR}/../bin")
 find_path(ROCPRIM_INCLUDE_DIR rocprim/rocprim.hpp HINTS "${HIP_INCLUDE_DIR}")

@@ -37,6 +37,8 @@ struct DeviceInfo {
   int id = 0;
   std::string name;
   std::string architecture;
+  /// A GPU's place on the PCI bus, or the CPUs that this process may use.
+  std::string address{};
   std::string driver{};
   std::uint64_t memory_bytes = 0;
   std::uint64_t free_memory_bytes = 0;

@@ -54,6 +54,9 @@ struct Parameter {
   std::string placeholder{};
   /// The name of the axis that nvbench has for the same thing.
   std::string nvbench_axis{};
+  /// The values that --tune tries, as a range for each slot, in order. Without any it leaves the
+  /// option alone.
+  Names tries{};
   /// Set by Option.
   Type type = Type::text;
 

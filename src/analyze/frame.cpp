@@ -192,6 +192,14 @@ void Frame::set(Series series) {
   (found != columns.end() ? *found : columns.emplace_back()) = std::move(series);
 }
 
+Frame Frame::take(std::span<const RowIndex> rows) const {
+  Frame taken{rows.size()};
+  for (const Series& series : columns) {
+    taken.columns.push_back(series.take(rows));
+  }
+  return taken;
+}
+
 void Frame::keep(std::span<const RowIndex> rows) {
   for (Series& series : columns) {
     series = series.take(rows);

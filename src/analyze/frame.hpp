@@ -86,6 +86,8 @@ struct Frame {
   [[nodiscard]] Rows all_rows() const;
   /// Replaces the column of that name, or adds one.
   void set(Series series);
+  [[nodiscard]] Frame take(std::span<const RowIndex> rows) const;
+  /// Likewise, but never holds both.
   void keep(std::span<const RowIndex> rows);
 };
 

@@ -142,8 +142,8 @@ Keys problem_keys(const Frame& frame, const Glossary& glossary, const std::strin
 
 Keys setup_keys(const Frame& frame, const Glossary& glossary, const std::string& family_name) {
   Keys keys;
-  for (const std::string& name :
-       {column::benchmark, column::backend, column::device_name, column::host, column::device}) {
+  for (const std::string& name : {column::benchmark, column::backend, column::device_name,
+                                  column::host, column::device, column::device_address}) {
     if (const Series* series = frame.find(name)) {
       keys.push_back(series);
     }
@@ -158,12 +158,44 @@ Keys setup_keys(const Frame& frame, const Glossary& glossary, const std::string&
 std::string describe(const Keys& keys, RowIndex row) {
   Names parts;
   for (const Series* key : keys) {
-    if (key->has(row)) {
-      const bool speaks = key->column().kind == Kind::label;
-      parts.push_back((speaks ? "" : key->name() + " ") + key->text(row));
+    if (!key->has(row)) {
+      continue;
+    }
+    const Column& column = key->column();
+    const bool is_slot = !column.tuple.empty();
+    if (is_slot && !parts.empty() && parts.back().starts_with(column.tuple + " ")) {
+      parts.back() += " " + key->text(row);
+    } else if (column.kind == Kind::label) {
+      parts.push_back(key->text(row));
+    } else {
+      parts.push_back((is_slot && column.name.ends_with("-0") ? column.tuple : column.name) + " " +
+                      key->text(row));
     }
   }
   return join(parts, ", ");
+}
+
+std::string describe_point(const Frame& frame, const Glossary& glossary, RowIndex row) {
+  Keys keys{&frame[column::benchmark], &frame[column::name], &frame[column::metric]};
+  // Options that are the same wherever they apply say little about one point.
+  std::ranges::copy_if(
+      problem_keys(frame, glossary, frame[family].text(row)), std::back_inserter(keys),
+      [](const Series* key) { return std::ranges::count_if(key->levels(), is_set) > 1; });
+  return describe(keys, row);
+}
+
+std::string describe_device(const Frame& frame, RowIndex row) {
+  const bool is_gpu =
+      frame[column::backend].text(row) != "openmp" && frame[column::device].has(row);
+  const std::string name = frame[column::device_name].text(row);
+  return std::string(trim(fmt::format("{} {}{}", frame[column::host].text(row),
+                                      is_gpu ? "GPU " + frame[column::device].text(row) : "CPU",
+                                      name.empty() ? "" : " (" + name + ")")));
+}
+
+Keys device_keys(const Frame& frame) {
+  return {&frame[column::host], &frame[column::device_name], &frame[column::backend],
+          &frame[column::device], &frame[column::device_address]};
 }
 
 } // namespace gbench::analyze

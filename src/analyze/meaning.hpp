@@ -34,5 +34,11 @@ Keys setup_keys(const Frame& frame, const Glossary& glossary, const std::string&
 
 /// Such as "triad, array-size 4096". Missing cells are left out.
 std::string describe(const Keys& keys, RowIndex row);
+/// The benchmark, the kernel, and the options of the problem that vary in the frame.
+std::string describe_point(const Frame& frame, const Glossary& glossary, RowIndex row);
+std::string describe_device(const Frame& frame, RowIndex row);
+
+/// What tells one device from all others. A launcher may give each GPU the id 0.
+Keys device_keys(const Frame& frame);
 
 } // namespace gbench::analyze

@@ -81,6 +81,16 @@ Names split_words(const std::string& text) {
   return words;
 }
 
+std::string shell_word(const std::string& text) {
+  const auto is_plain = [](char letter) {
+    return std::isalnum(static_cast<unsigned char>(letter)) != 0 ||
+           contains("_-+.,/:=", {&letter, 1});
+  };
+  return !text.empty() && std::ranges::all_of(text, is_plain)
+             ? text
+             : "'" + join(split(text, '\''), R"('\'')") + "'";
+}
+
 std::string nearest(std::string_view word, const Names& candidates) {
   const std::string typed = lower(word);
   std::string best;

@@ -17,6 +17,9 @@ bool contains(std::string_view text, std::string_view part);
 /// Splits at white space. A word in double quotes may hold spaces; nothing is expanded.
 Names split_words(const std::string& text);
 
+/// Quoted where a shell would otherwise act on it.
+std::string shell_word(const std::string& text);
+
 /// The candidate that `word` is most likely a typo of, or nothing.
 std::string nearest(std::string_view word, const Names& candidates);
 

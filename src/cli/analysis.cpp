@@ -6,6 +6,7 @@
 #include "cli/run_options.hpp"
 #include "gbench/errors.hpp"
 #include "run/rows.hpp"
+#include "run/tuner.hpp"
 #include "sweep/scalar.hpp"
 
 #include <algorithm>
@@ -58,22 +59,25 @@ const Text options::table_format{{.name = "format",
 analyze::Glossary glossary_of(const Catalogue& catalogue) {
   analyze::Glossary glossary;
   for (const Benchmark& benchmark : catalogue.benchmarks) {
-    glossary.add(split(benchmark.path, ' ').front(), possible_columns(benchmark));
+    Schema columns = possible_columns(benchmark);
+    add_tuning_columns(columns);
+    glossary.add(split(benchmark.path, ' ').front(), columns);
   }
   return glossary;
 }
 
-void apply_filter(analyze::Frame& frame, const Invocation& call) {
+analyze::Rows apply_filter(analyze::Frame& frame, const Invocation& call) {
   if (frame.size == 0) {
     console::note("there are no rows");
   }
-  const analyze::Rows rows = matching_rows(frame, call.options.value_or(options::filter, ""));
+  analyze::Rows rows = matching_rows(frame, call.options.value_or(options::filter, ""));
   if (rows.empty() && frame.size > 0) {
     console::note(fmt::format("none of the {} rows meets the filter", frame.size));
   }
   if (rows.size() < frame.size) {
     frame.keep(rows);
   }
+  return rows;
 }
 
 analyze::Arrangement arrangement_of(const Invocation& call, const Text& selection) {

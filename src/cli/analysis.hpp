@@ -20,8 +20,8 @@ extern const Text table_format;
 
 analyze::Glossary glossary_of(const Catalogue& catalogue);
 
-/// Keeps the rows that --filter asks for, with a note if there are none.
-void apply_filter(analyze::Frame& frame, const Invocation& call);
+/// Keeps the rows that --filter asks for, with a note if there are none. Returns which they were.
+analyze::Rows apply_filter(analyze::Frame& frame, const Invocation& call);
 
 /// The grouping options, and `selection`'s columns.
 analyze::Arrangement arrangement_of(const Invocation& call, const Text& selection);
@@ -39,5 +39,8 @@ Command print_command();
 Command plot_command();
 Command merge_command();
 Command compare_command();
+Command outliers_command();
+Command report_command();
+Command suite_command();
 
 } // namespace gbench

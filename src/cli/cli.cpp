@@ -105,8 +105,10 @@ int run_command(const Command& command, const Names& command_line, const Catalog
                   command_line.end());
   check_operands(command, operands);
   const Settings settings = without_repeats(arguments.settings, parameters);
-  return command.run({catalogue, machine, command_line, operands, settings,
-                      read_run_options(settings, parameters)});
+  Parameters own = parameters;
+  std::erase_if(own, [](const Parameter* parameter) { return parameter->role != Role::run; });
+  return command.run(
+      {catalogue, machine, command_line, operands, settings, read_run_options(settings, own)});
 }
 
 /// `words` start with the first word of some command's path.
@@ -160,7 +162,9 @@ int run_benchmarks(const Path& path, const Settings& common, const Names& comman
                                               : arguments.settings,
                                    parameters),
                    command_line);
-  request.benchmarks = selection.benchmarks;
+  for (const Benchmark* benchmark : selection.benchmarks) {
+    request.tasks.push_back({benchmark, request.settings});
+  }
   if (!selection.note.empty()) {
     console::note(selection.note);
   }

@@ -94,9 +94,12 @@ Names Invocation::all(const Parameter& parameter) const {
 
 const std::vector<Command>& other_commands() {
   static const std::vector<Command> commands{
+      suite_command(),
       print_command(),
       plot_command(),
       merge_command(),
+      outliers_command(),
+      report_command(),
       compare_command(),
       {.path = "list", .summary = "Print each benchmark's path", .run = list_benchmarks},
       {.path = "devices",

@@ -71,6 +71,9 @@ std::string option_entry(const Parameter& parameter) {
   if (const std::string fallback = parameter.fallback + parameter.when_unset; !fallback.empty()) {
     lines.push_back("default: " + fallback);
   }
+  if (!parameter.tries.empty()) {
+    lines.push_back("--tune tries: " + join(parameter.tries, " "));
+  }
   return entry(std::string(trim(name)), lines, 32);
 }
 

@@ -26,7 +26,22 @@ const Text options::format{{.name = "format",
                                         {"nvbench-markdown"},
                                         {"nvbench-json"}}}};
 
+const Text options::report{{.name = "report",
+                            .role = Role::run,
+                            .help =
+                                "The table: medians over the executions, the best tuning of each "
+                                "problem, or every row and result",
+                            .when_unset = "all-medians",
+                            .choices = {{"all-medians"}, {"best-median"}, {"full"}},
+                            .letter = 'r'}};
+
+const Flag options::quiet{
+    {.name = "quiet", .role = Role::run, .help = "No progress or notes on stderr"}};
+
 namespace {
+
+using options::quiet;
+using options::report;
 
 Flag run_flag(std::string name, std::string help, char letter = '\0') {
   return Flag{
@@ -48,14 +63,6 @@ const Integer executions{{.name = "executions",
                           .maximum = max_points,
                           .letter = 'e'}};
 
-const Text report{{.name = "report",
-                   .role = Role::run,
-                   .help = "The table: medians over the executions, the best tuning of each "
-                           "problem, or every row and result",
-                   .when_unset = "all-medians",
-                   .choices = {{"all-medians"}, {"best-median"}, {"full"}},
-                   .letter = 'r'}};
-
 const Flag skip_invalid = run_flag(
     "skip-invalid-parameters", "An invalid point becomes a skipped row instead of an error", 's');
 const Flag skip_failures =
@@ -66,7 +73,17 @@ const Flag compile_only =
     run_flag("compile-only", "Compile the kernels into the cache; run "
                              "nothing. With --gpu-architecture no GPU is needed");
 const Flag keep_samples = run_flag("keep-samples", "JSON output also holds every sample");
-const Flag quiet = run_flag("quiet", "No progress or notes on stderr");
+const Flag shard = run_flag("shard", "Under mpirun or srun, divide the points among the ranks");
+const Flag tune = run_flag(
+    "tune",
+    "Search the unset tuning options for each point, then measure the winner beside the default");
+
+const Real tune_time{{.name = "tune-time",
+                      .role = Role::run,
+                      .help = "The time that --tune has for each point",
+                      .when_unset = "10",
+                      .minimum = 0.01,
+                      .placeholder = "SECONDS"}};
 
 Text nvbench_output(const std::string& name, const std::string& format, Names aliases = {}) {
   return Text{{.name = name,
@@ -125,6 +142,30 @@ Mode mode_of(const Point& run) {
   return run.value_or(list_points, false) ? Mode::list_points : Mode::measure;
 }
 
+std::optional<Rank> shard_of(const Point& run) {
+  const std::optional<Rank> rank = launcher_rank();
+  if (!run.value_or(shard, false)) {
+    return std::nullopt;
+  }
+  if (!rank || rank->count == 0) {
+    run.refuse(
+        shard,
+        "the environment names no rank and number of ranks; start gbench with mpirun or srun");
+  }
+  return rank;
+}
+
+std::optional<double> tuning_seconds_of(const Point& run) {
+  if (!run.value_or(tune, false)) {
+    run.refuse(tune_time, "it is the time for a search; add --tune");
+    return std::nullopt;
+  }
+  if (mode_of(run) != Mode::measure) {
+    run.refuse(tune, "it measures, which --list-points and --compile-only do not");
+  }
+  return run.value_or(tune_time, 10);
+}
+
 void choose_destinations(Request& request, const Point& run) {
   request.destinations = named_destinations(request.settings);
   const auto is_file = [](const Destination& destination) { return !destination.path.empty(); };
@@ -174,10 +215,11 @@ void apply_verify_variable(Settings& settings) {
 } // namespace
 
 const Parameters& run_parameters() {
-  static const Parameters all{&output,       &options::format, &executions,   &report,
-                              &skip_invalid, &skip_failures,   &list_points,  &compile_only,
-                              &keep_samples, &quiet,           &nvbench_json, &nvbench_markdown,
-                              &nvbench_csv,  &options::help};
+  static const Parameters all{
+      &output,        &options::format, &executions,   &report,       &skip_invalid,
+      &skip_failures, &list_points,     &compile_only, &keep_samples, &tune,
+      &tune_time,     &shard,           &quiet,        &nvbench_json, &nvbench_markdown,
+      &nvbench_csv,   &options::help};
   return all;
 }
 
@@ -215,8 +257,7 @@ Request make_request(Settings settings, const Names& command_line) {
   const Point run = read_run_options(settings, run_parameters());
   console::set_quiet(run.value_or(quiet, false));
   apply_verify_variable(settings);
-  Request request{.benchmarks = {},
-                  .settings = std::move(settings),
+  Request request{.settings = std::move(settings),
                   .mode = mode_of(run),
                   .destinations = {},
                   .report = reports.at(run.value_or(report, "all-medians")),
@@ -224,7 +265,9 @@ Request make_request(Settings settings, const Names& command_line) {
                   .skip_invalid = run.value_or(skip_invalid, false),
                   .skip_failures = run.value_or(skip_failures, false),
                   .keep_samples = run.value_or(keep_samples, false),
-                  .command_line = command_line};
+                  .command_line = command_line,
+                  .shard = shard_of(run),
+                  .tuning_seconds = tuning_seconds_of(run)};
   choose_destinations(request, run);
   return request;
 }

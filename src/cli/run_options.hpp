@@ -9,6 +9,8 @@ namespace gbench {
 namespace options {
 extern const Flag help;
 extern const Text format;
+extern const Text report;
+extern const Flag quiet;
 } // namespace options
 
 const Parameters& run_parameters();
@@ -18,7 +20,7 @@ Point read_run_options(const Settings& settings, const Parameters& parameters);
 
 Format format_named(const std::string& name);
 
-/// Everything of a request but its benchmarks. Checks the output paths, and touches none.
+/// Everything of a request but its tasks. Checks the output paths, and touches none.
 Request make_request(Settings settings, const Names& command_line);
 
 } // namespace gbench

@@ -79,7 +79,10 @@ public:
         steady.add(reading);
       }
       const bool always_slow = pauses_ == max_recovery_pauses && steady.device.empty();
-      result.stop_reason = reason_to_stop(round, steady.enough || (always_slow && slow.enough));
+      result.stop_reason =
+          is_hopeless(steady)
+              ? stop_for_loss
+              : reason_to_stop(round, steady.enough || (always_slow && slow.enough));
     }
 
     result.throttled_samples = std::ssize(slow.device);
@@ -161,6 +164,11 @@ private:
 
   static bool is_valid(const Reading& reading) {
     return reading.device_seconds > 0 && !reading.gate_expired;
+  }
+
+  [[nodiscard]] bool is_hopeless(const Series& series) const {
+    constexpr std::size_t few = 3;
+    return series.device.size() == few && std::ranges::min(series.device) > sampling_.hopeless;
   }
 
   bool is_throttled() {

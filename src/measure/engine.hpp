@@ -10,6 +10,8 @@
 
 namespace gbench {
 
+inline const std::string stop_for_loss = "hopeless";
+
 struct Measurement {
   /// Single launches by the device's timer, in the order taken.
   std::vector<double> samples;
@@ -25,7 +27,7 @@ struct Measurement {
   std::int64_t invalid_samples = 0;
   /// The device never recovered, so these are the throttled samples.
   bool throttled = false;
-  /// converged, count or timeout.
+  /// converged, count, timeout, or stop_for_loss.
   std::string stop_reason;
 };
 

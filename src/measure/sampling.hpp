@@ -24,6 +24,8 @@ struct Sampling {
   double timeout = std::numeric_limits<double>::infinity();
   std::int64_t dry_runs = 0;
   double skip_time = 0;
+  /// Sampling is given up if the first few all take longer.
+  double hopeless = std::numeric_limits<double>::infinity();
   double throttle_threshold = 0;
   double recovery_delay = 0;
   bool cold = false;

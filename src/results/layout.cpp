@@ -60,7 +60,8 @@ struct Survey {
   [[nodiscard]] bool shows(const Column& column, bool every_result) const {
     if (column.kind == Kind::result) {
       return first.contains(column.name) && !is_in_notes(column) &&
-             column.name != column::bandwidth_unit && (column.headline || every_result);
+             (column.name == column::bandwidth_unit ? varying.contains(column.name)
+                                                    : column.headline || every_result);
     }
     return column.name == column::name || column.name == column::metric ||
            (varying.contains(column.name) && column.name != column::row &&
@@ -91,7 +92,7 @@ std::string title_of(const Survey& survey) {
 }
 
 std::string heading_title(const Column& column, const Survey& survey) {
-  if (column.name == column::bandwidth) {
+  if (column.name == column::bandwidth && !survey.constant(column::bandwidth_unit).empty()) {
     return fmt::format("{} ({})", column.name, survey.constant(column::bandwidth_unit));
   }
   return column.unit == Unit::percent ? "of peak" : column.name;

@@ -1,5 +1,6 @@
 #include "results/outputs.hpp"
 
+#include "base/launcher.hpp"
 #include "base/text.hpp"
 #include "gbench/errors.hpp"
 #include "results/csv.hpp"
@@ -12,15 +13,6 @@
 
 namespace gbench {
 namespace {
-
-std::string rank() {
-  for (const char* name : {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"}) {
-    if (!environment(name).empty()) {
-      return environment(name);
-    }
-  }
-  return "0";
-}
 
 void expand(std::string& text, std::string_view placeholder, const std::string& value) {
   for (std::size_t at = text.find(placeholder); at != std::string::npos;
@@ -38,9 +30,18 @@ std::string host_name() {
 }
 
 fs::path expand_file_name(std::string pattern) {
+  const std::optional<Rank> rank = launcher_rank();
+  const std::string number = std::to_string(rank.value_or(Rank{}).number);
+  const bool names_rank = contains(pattern, "{rank}");
   expand(pattern, "{host}", host_name());
-  expand(pattern, "{rank}", rank());
-  return pattern;
+  expand(pattern, "{rank}", number);
+  fs::path path = pattern;
+  // A pipe or /dev/null has no content to overwrite.
+  if (std::error_code is_new; rank && rank->count != 1 && !names_rank && path.has_filename() &&
+                              !fs::is_other(path, is_new)) {
+    path.replace_extension(number + path.extension().string());
+  }
+  return path;
 }
 
 std::optional<Format> known_format(const fs::path& path) {

@@ -24,7 +24,8 @@ struct Destination {
   fs::path path{};
 };
 
-/// The file that an option names, with {host} and {rank} expanded.
+/// The file that an option names, with {host} and {rank} expanded. Among several ranks, a name
+/// without {rank} gets it before the extension.
 fs::path expand_file_name(std::string pattern);
 
 /// By the extension.

@@ -21,8 +21,12 @@ Sink::Sink(const fs::path& path) : name_(path) {
   is_own_file_ = fs::is_regular_file(path);
 }
 
+Sink Sink::standard_error() {
+  return {STDERR_FILENO, "stderr"};
+}
+
 Sink::~Sink() {
-  if (descriptor_ != STDOUT_FILENO) {
+  if (descriptor_ > STDERR_FILENO) {
     close(descriptor_);
   }
 }

@@ -15,6 +15,7 @@ public:
   /// Makes the folders above the file, and leaves its content. Throws FileError, as does every
   /// write.
   explicit Sink(const fs::path& path);
+  static Sink standard_error();
   Sink(const Sink&) = delete;
   Sink& operator=(const Sink&) = delete;
   ~Sink();
@@ -31,6 +32,8 @@ public:
   [[nodiscard]] bool wants_colour() const;
 
 private:
+  Sink(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {}
+
   void put(std::string_view text);
   [[noreturn]] void fail() const;
 

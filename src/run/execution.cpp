@@ -23,8 +23,9 @@ Mismatch find_mismatch(const Case& work, const Measurement& measurement, bool ma
 
 class Execution {
 public:
-  Execution(const Benchmark& benchmark, const CheckedPoint& checked)
-      : benchmark_(benchmark), checked_(checked) {
+  Execution(const Benchmark& benchmark, const CheckedPoint& checked,
+            const std::optional<Trial>& trial)
+      : benchmark_(benchmark), checked_(checked), trial_(trial) {
     attempt([&] {
       device_ = checked.backend->open(checked.plan.point);
       cases_ = benchmark.prepare(checked.plan, *device_);
@@ -35,7 +36,8 @@ public:
     const PlannedCase& planned = checked_.plan.cases[index];
     Row row = describe_point(benchmark_, planned.point, &checked_.device);
     name_row(row, planned);
-    if (lost_ || cases_.empty() || !attempt([&] { fill(row, planned, cases_[index]); })) {
+    if (lost_ || cases_.empty() ||
+        !attempt([&] { fill(row, planned, cases_[index], sampling_for(index)); })) {
       add_status(row, status::failed, failure_);
     }
     return row;
@@ -63,7 +65,17 @@ private:
     }
   }
 
-  void fill(Row& row, const PlannedCase& planned, const Case& work) {
+  [[nodiscard]] Sampling sampling_for(std::size_t index) const {
+    Sampling sampling = sampling_of(checked_.plan.cases[index].point);
+    if (trial_) {
+      sampling.batches = false;
+      sampling.timeout = std::min(sampling.timeout, trial_->timeout);
+      sampling.hopeless = trial_->hopeless.empty() ? sampling.hopeless : trial_->hopeless[index];
+    }
+    return sampling;
+  }
+
+  void fill(Row& row, const PlannedCase& planned, const Case& work, const Sampling& sampling) {
     const bool verify = planned.point[options::verify];
     const bool profile = planned.point[options::profile];
     Stopwatch& stopwatch = device_->stopwatch();
@@ -79,9 +91,14 @@ private:
         work.launch();
       };
     }
-    std::optional<Measurement> measurement = measure(timed, sampling_of(planned.point), stopwatch);
+    std::optional<Measurement> measurement = measure(timed, sampling, stopwatch);
     if (!measurement) {
       add_status(row, status::skipped, "a launch takes less than --skip-time");
+      return;
+    }
+    if (measurement->stop_reason == stop_for_loss) {
+      add_status(row, status::skipped, "it lost the search");
+      row.set(column::time, measurement->device.best);
       return;
     }
     // Checking comes last, to catch a kernel that is right only the first time or spoils its input.
@@ -101,6 +118,7 @@ private:
 
   const Benchmark& benchmark_;
   const CheckedPoint& checked_;
+  const std::optional<Trial>& trial_;
   std::unique_ptr<OpenDevice> device_;
   std::vector<Case> cases_;
   std::string failure_;
@@ -110,13 +128,13 @@ private:
 } // namespace
 
 void execute_point(const Benchmark& benchmark, const CheckedPoint& checked,
-                   const Observer& observer) {
+                   const Observer& observer, const std::optional<Trial>& trial) {
   observer.starting(0);
-  Execution execution(benchmark, checked);
+  Execution execution(benchmark, checked, trial);
   for (std::size_t index = 0; index < checked.plan.cases.size(); ++index) {
     observer.starting(index);
     Row row = execution.run_case(index);
-    const bool saves = row.is_ok() && checked.plan.saved_to != nullptr;
+    const bool saves = row.is_ok() && checked.plan.saved_to != nullptr && !trial;
     observer.finished(std::move(row));
     if (saves) {
       execution.save(index);

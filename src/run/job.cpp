@@ -1,6 +1,8 @@
 #include "run/job.hpp"
 
 #include "backends/compile/sources.hpp"
+#include "base/console.hpp"
+#include "base/launcher.hpp"
 #include "base/text.hpp"
 #include "gbench/errors.hpp"
 #include "gbench/options.hpp"
@@ -68,7 +70,28 @@ Parameters parameters_of(const Benchmark& benchmark) {
 
 Job::Job(const Benchmark& benchmark, const Settings& settings, Machine& machine, Mode mode)
     : benchmark_(&benchmark), machine_(&machine), mode_(mode),
-      sweep_(parameters_of(benchmark), with_devices_listed(settings)) {}
+      settings_(with_device_of_rank(with_devices_listed(settings))),
+      sweep_(parameters_of(benchmark), settings_) {}
+
+/// A launcher that binds GPUs leaves each rank just one to see, whatever its local rank.
+Settings Job::with_device_of_rank(Settings settings) const {
+  const std::optional<Rank> rank = launcher_rank();
+  if (!rank || benchmark_->device != DeviceKind::gpu || mode_ != Mode::measure ||
+      find_setting(settings, options::device) != nullptr) {
+    return settings;
+  }
+  const Point first = Sweep(parameters_of(*benchmark_), settings).point(0);
+  const std::int64_t gpus = std::ssize(machine_->devices(backend_for(first)));
+  const bool is_bound =
+      !(environment("CUDA_VISIBLE_DEVICES") + environment("ROCR_VISIBLE_DEVICES")).empty();
+  if (rank->local_number >= gpus && (gpus > 1 || !is_bound)) {
+    console::note(fmt::format("warning: local rank {} shares GPU {} with another, unless the "
+                              "launcher gave it its own; start one rank for each GPU",
+                              rank->local_number, rank->local_number % gpus));
+  }
+  settings.push_back({options::device.name, {std::to_string(rank->local_number % gpus)}});
+  return settings;
+}
 
 /// Turns `--device all` and `--device 0,1` into ranges.
 Settings Job::with_devices_listed(Settings settings) const {

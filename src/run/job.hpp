@@ -29,6 +29,7 @@ public:
   Job(const Benchmark& benchmark, const Settings& settings, Machine& machine, Mode mode);
 
   [[nodiscard]] const Benchmark& benchmark() const { return *benchmark_; }
+  [[nodiscard]] const Settings& settings() const { return settings_; }
   [[nodiscard]] std::uint64_t size() const { return sweep_.size(); }
   [[nodiscard]] Point point(std::uint64_t index) const { return sweep_.point(index); }
 
@@ -43,12 +44,14 @@ public:
 
 private:
   [[nodiscard]] Settings with_devices_listed(Settings settings) const;
+  [[nodiscard]] Settings with_device_of_rank(Settings settings) const;
   [[nodiscard]] std::string backend_for(const Point& point) const;
   void check_memory(CheckedPoint& checked) const;
 
   const Benchmark* benchmark_;
   Machine* machine_;
   Mode mode_;
+  Settings settings_;
   Sweep sweep_;
 };
 

@@ -1,5 +1,6 @@
 #include "run/rows.hpp"
 
+#include "base/launcher.hpp"
 #include "base/text.hpp"
 #include "gbench/options.hpp"
 #include "results/outputs.hpp"
@@ -71,7 +72,9 @@ void add_options_and_context(Schema& schema, const Subjects& subjects) {
                                {column::device_name, Kind::label},
                                {column::device_clock, Kind::context, true},
                                {column::wall_clock, Kind::context, true},
-                               {"host", Kind::context},
+                               {column::device_address, Kind::context},
+                               {column::rank, Kind::context, true},
+                               {column::host, Kind::context},
                                {"gbench-version", Kind::context},
                                {"format-version", Kind::context, true}});
 }
@@ -159,6 +162,7 @@ Schema point_schema(const std::vector<Job>& jobs) {
 
 Row describe_point(const Benchmark& benchmark, const Point& point, const DeviceInfo* device) {
   static const std::string host = host_name();
+  static const std::optional<Rank> rank = launcher_rank();
   Row row;
   for (const auto& [parameter, value] : point) {
     row.set(parameter->name, value);
@@ -167,10 +171,12 @@ Row describe_point(const Benchmark& benchmark, const Point& point, const DeviceI
   if (device != nullptr) {
     row.set(column::backend, device->backend);
     row.set(column::device_name, device->name);
+    row.set(column::device_address, device->address);
     row.set(column::device_clock, known(device->clock_hertz));
     row.set(column::wall_clock, known(device->wall_clock_hertz));
   }
-  row.set("host", host);
+  row.set(column::rank, rank ? Value{rank->number} : Value{});
+  row.set(column::host, host);
   row.set("gbench-version", std::string(version()));
   row.set("format-version", format_version);
   return row;

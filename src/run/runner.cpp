@@ -5,11 +5,14 @@
 #include "base/console.hpp"
 #include "base/signals.hpp"
 #include "gbench/options.hpp"
+#include "measure/sampling.hpp"
 #include "run/context.hpp"
 #include "run/execution.hpp"
 #include "run/progress.hpp"
 #include "run/rows.hpp"
 #include "run/sweep_files.hpp"
+#include "run/tuner.hpp"
+#include "run/tuning_space.hpp"
 
 #include <algorithm>
 #include <optional>
@@ -45,24 +48,36 @@ Row skipped_row(const Step& step) {
 class Runner {
 public:
   Runner(const Request& request, Machine& machine) : request_(request), machine_(machine) {
-    for (const Benchmark* benchmark : request.benchmarks) {
-      points_ += jobs_.emplace_back(*benchmark, request.settings, machine, request.mode).size();
+    for (const auto& [benchmark, settings] : request.tasks) {
+      points_ += jobs_.emplace_back(*benchmark, settings, machine, request.mode).size();
     }
     if (points_ > max_points) {
       throw UsageError("the sweep has {} points, and the limit is 1,000,000; narrow its ranges",
                        points_);
     }
     SweepFiles files(request.destinations);
-    for_each_step([&](const Step& step) {
+    // Every rank checks the whole sweep, so that all refuse a bad one alike.
+    for_each_step(std::nullopt, [&](const Step& step) {
       if (step.checked) {
         equipment_.add(step.job.benchmark(), *step.checked);
         files.add(step.checked->plan);
+        check_tuning(step.checked->plan.point);
       }
     });
+    if (request.shard) {
+      const auto ranks = static_cast<std::uint64_t>(request.shard->count);
+      own_points_ =
+          (points_ + ranks - 1 - static_cast<std::uint64_t>(request.shard->number)) / ranks;
+    } else {
+      own_points_ = points_;
+    }
   }
 
   void measure_all() {
-    Progress progress(points_ * static_cast<std::uint64_t>(request_.executions));
+    if (request_.compiles_ahead) {
+      compile_ahead();
+    }
+    Progress progress(own_points_ * static_cast<std::uint64_t>(request_.executions));
     write_rows(result_schema(jobs_), [&](const Step& step, Outputs& outputs) {
       print_code(step);
       for (std::int64_t execution = 0; execution < request_.executions; ++execution) {
@@ -73,6 +88,33 @@ public:
         measure_step(step, progress, finished);
         progress.advance();
       }
+    });
+  }
+
+  void tune_all(double seconds) {
+    if (std::ranges::all_of(jobs_, [](const Job& job) {
+          return searched_options(job.benchmark(), job.settings()).empty();
+        })) {
+      throw UsageError("--tune: `{}` has no unset option to search; --help marks those that it can",
+                       jobs_.front().benchmark().path);
+    }
+    Progress progress(own_points_);
+    Schema schema = result_schema(jobs_);
+    add_tuning_columns(schema);
+    write_rows(std::move(schema), [&](const Step& step, Outputs& outputs) {
+      print_code(step);
+      const auto finished = [&](Row row) { record(step, std::move(row), outputs); };
+      const auto trying = [&](double part, const std::string& what) {
+        progress.show(part, step.describe() + ": " + what);
+      };
+      if (step.checked) {
+        console::note(step.describe() + ": " +
+                      tune_point(step.job, step.index, *step.checked, seconds, request_.executions,
+                                 {trying, finished}));
+      } else {
+        measure_step(step, progress, finished);
+      }
+      progress.advance();
     });
   }
 
@@ -95,9 +137,9 @@ public:
   }
 
   void compile_all() {
-    Progress progress(points_);
+    Progress progress(own_points_);
     std::set<fs::path> compiled;
-    for_each_step([&](const Step& step) {
+    for_each_step(request_.shard, [&](const Step& step) {
       progress.show(0, step.describe());
       print_code(step);
       try {
@@ -115,12 +157,17 @@ public:
 
 private:
   /// Points are checked anew on each pass rather than kept, so that memory stays flat.
-  void for_each_step(const std::function<void(const Step&)>& visit) const {
+  void for_each_step(const std::optional<Rank>& shard,
+                     const std::function<void(const Step&)>& visit) const {
     std::uint64_t number = 0;
     for (const Job& job : jobs_) {
       for (std::uint64_t index = 0; index < job.size(); ++index) {
         throw_if_interrupted();
         Step step{job, index, number++};
+        // Dealt out in turn, a sweep's large and small problems reach every rank.
+        if (shard && static_cast<std::int64_t>(step.number) % shard->count != shard->number) {
+          continue;
+        }
         try {
           step.checked = job.check(job.point(index));
         } catch (const InvalidPoint& error) {
@@ -136,16 +183,42 @@ private:
     }
   }
 
+  void check_tuning(const Point& point) const {
+    if (request_.tuning_seconds && (!point[options::verify] || point[options::profile])) {
+      throw UsageError("--tune lets only verified, sampled results win; leave out {}",
+                       point[options::profile] ? "--profile" : "--no-verify or GBENCH_VERIFY");
+    }
+  }
+
+  void compile_ahead() const {
+    CompileBatch batch;
+    for_each_step(request_.shard, [&](const Step& step) {
+      if (step.checked && step.checked->device.kind == DeviceKind::cpu) {
+        const auto& [backend, device, plan] = *step.checked;
+        for (const Program& program : step.job.benchmark().programs(plan)) {
+          batch.add(program, plan.point, backend->compiler(program, plan.point));
+        }
+      }
+    });
+    const Progress progress(1);
+    progress.show(0, "compiling");
+    batch.run(machine_.device(cpu_backend_name, 0).units);
+  }
+
   void write_rows(Schema schema, const std::function<void(const Step&, Outputs&)>& visit) {
-    RunFacts facts{
-        .context = [&] { return run_context(request_.command_line, equipment_, machine_); },
-        .command_line = request_.command_line};
+    RunFacts facts{.context =
+                       [&] {
+                         Context context = run_context(request_.command_line, equipment_, machine_);
+                         context.emplace_back("/warnings", request_.warnings);
+                         return context;
+                       },
+                   .command_line = request_.command_line};
     for (const auto& [key, device] : equipment_.devices) {
       facts.devices.push_back(device);
     }
     Outputs outputs(request_.destinations, std::move(schema), request_.report, facts);
     try {
-      for_each_step([&](const Step& step) { visit(step, outputs); });
+      for_each_step(request_.shard, [&](const Step& step) { visit(step, outputs); });
     } catch (const std::exception&) {
       outputs.finish();
       throw;
@@ -213,6 +286,7 @@ private:
                                 "check power and cooling",
                                 step.describe(), row.text(column::name)));
     }
+    request_.observe(row);
     outputs.add(std::move(row));
   }
 
@@ -234,6 +308,7 @@ private:
   Machine& machine_;
   std::vector<Job> jobs_;
   std::uint64_t points_ = 0;
+  std::uint64_t own_points_ = 0;
   Equipment equipment_;
   std::set<std::size_t> printed_;
   std::string last_news_;
@@ -246,7 +321,7 @@ int run(const Request& request, Machine& machine) {
   Runner runner(request, machine);
   switch (request.mode) {
   case Mode::measure:
-    runner.measure_all();
+    request.tuning_seconds ? runner.tune_all(*request.tuning_seconds) : runner.measure_all();
     break;
   case Mode::list_points:
     runner.list_all();

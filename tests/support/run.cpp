@@ -85,7 +85,11 @@ pid_t Sandbox::start(const std::string& command) {
   fs::current_path(folder_.path());
   redirect(STDOUT_FILENO, ".stdout");
   redirect(STDERR_FILENO, ".stderr");
-  for (const char* name : {"OMP_NUM_THREADS", "OMP_PLACES", "OMP_PROC_BIND", "GBENCH_VERIFY"}) {
+  if (!input.empty()) {
+    dup2(open(input.c_str(), O_RDONLY), STDIN_FILENO);
+  }
+  for (const char* name :
+       {"OMP_NUM_THREADS", "OMP_PLACES", "OMP_PROC_BIND", "GBENCH_VERIFY", "SLURM_PROCID"}) {
     unsetenv(name);
   }
   // The tests share one kernel cache, beside their binary.
@@ -107,9 +111,7 @@ pid_t Sandbox::start(const std::string& command) {
     argv.push_back(word.data());
   }
   argv.push_back(nullptr);
-  // GBENCH_BINARY puts another build, or a wrapper such as a sanitizer, under the same tests.
-  const std::string binary = gbench::environment("GBENCH_BINARY");
-  execv(binary.empty() ? (tests / "../gbench").c_str() : binary.c_str(), argv.data());
+  execv(binary().c_str(), argv.data());
   _exit(EXIT_FAILURE);
 }
 
@@ -135,6 +137,18 @@ std::string Sandbox::plant(const std::string& file, const std::string& from,
     write_file(copy, text);
   }
   return " --kernel-dir edited ";
+}
+
+void Sandbox::write(const std::string& name, const std::string& content) const {
+  fs::create_directories(path(name).parent_path());
+  write_file(path(name), content);
+}
+
+std::string binary() {
+  // GBENCH_BINARY puts another build, or a wrapper such as a sanitizer, under the same tests.
+  const std::string other = gbench::environment("GBENCH_BINARY");
+  return other.empty() ? (fs::read_symlink("/proc/self/exe").parent_path() / "../gbench").string()
+                       : other;
 }
 
 Result run(const std::string& command) {

@@ -38,6 +38,8 @@ public:
   /// With either of these, the command runs on this test's copy of gbench instead of the binary.
   std::function<void(Machine&)> change_machine;
   const Catalogue* own_catalogue = nullptr;
+  /// A file in the folder that becomes stdin.
+  std::string input;
 
   /// The command's words are split at spaces, unless in double quotes.
   Result run(const std::string& command) { return wait(start(command)); }
@@ -47,6 +49,8 @@ public:
   /// In the folder that commands run in.
   [[nodiscard]] fs::path path(const std::string& name) const { return folder_.path() / name; }
 
+  void write(const std::string& name, const std::string& content) const;
+
   /// Copies kernels/ to `edited`, with the one `from` in `file` replaced. Returns the option.
   [[nodiscard]] std::string plant(const std::string& file, const std::string& from,
                                   const std::string& to) const;
@@ -54,6 +58,9 @@ public:
 private:
   TemporaryFolder folder_;
 };
+
+/// The gbench that is tested.
+std::string binary();
 
 Result run(const std::string& command);
 

@@ -10,15 +10,15 @@ namespace {
 
 constexpr std::size_t most_ticks = 11;
 
-/// Sizes as gbench's options take them: 4Ki, 16Mi, 10M.
-std::string short_number(double number) {
+/// Sizes as gbench's options take them, 4Ki, 16Mi or 10M, on an axis that reaches that far.
+std::string short_number(double number, double largest) {
   for (const auto& [size, suffix] : {std::pair{0x1p30, "Gi"},
                                      {1e9, "G"},
                                      {0x1p20, "Mi"},
                                      {1e6, "M"},
                                      {0x1p10, "Ki"},
                                      {1e3, "k"}}) {
-    if (number > 2048 && number >= size && number < 1024 * size && std::fmod(number, size) == 0) {
+    if (largest > 4096 && number >= size && number < 1024 * size && std::fmod(number, size) == 0) {
       return fmt::format("{:g}{}", number / size, suffix);
     }
   }
@@ -75,7 +75,7 @@ Axis sweep_axis(const std::vector<double>& values) {
     axis.ticks.clear();
     for (const double value : values) {
       if (axis.ticks.empty() || scaled(value) - scaled(axis.ticks.back().place) >= least_gap) {
-        axis.ticks.push_back({value, short_number(value)});
+        axis.ticks.push_back({value, short_number(value, last)});
       }
     }
   }
@@ -86,8 +86,9 @@ Axis even_axis(const std::vector<Value>& values) {
   Axis axis{.low = -0.5, .high = static_cast<double>(values.size()) - 0.5};
   for (const Value& value : values) {
     const double number = to_number(value);
-    axis.ticks.push_back({static_cast<double>(axis.ticks.size()),
-                          std::isnan(number) ? to_text(value) : short_number(number)});
+    axis.ticks.push_back(
+        {static_cast<double>(axis.ticks.size()),
+         std::isnan(number) ? to_text(value) : short_number(number, to_number(values.back()))});
   }
   thin_out(axis.ticks, std::isnan(to_number(values.back())) ? 40 : most_ticks);
   return axis;

@@ -2,6 +2,7 @@
 
 #include "analyze/meaning.hpp"
 #include "analyze/plot/axes.hpp"
+#include "base/console.hpp"
 #include "base/text.hpp"
 #include "gbench/errors.hpp"
 
@@ -62,6 +63,10 @@ Roles find_roles(const Frame& frame, const Glossary& glossary, const Arrangement
     roles.along = size;
   }
   roles.apart = roles.along != nullptr ? needed_beside({roles.along}) : swept;
+  if (names.front()->varies(frame.all_rows()) &&
+      std::ranges::count(roles.apart, names.front()) == 0) {
+    roles.apart.insert(roles.apart.begin(), names.front());
+  }
   if (group_rows(frame.all_rows(), roles.apart).size() >
       (roles.along != nullptr ? readable_curves : readable_bars)) {
     const auto pooled = std::ranges::stable_partition(roles.apart, [&](const Series* key) {
@@ -72,6 +77,24 @@ Roles find_roles(const Frame& frame, const Glossary& glossary, const Arrangement
     roles.apart.erase(pooled.begin(), pooled.end());
   }
   return roles;
+}
+
+/// A file of several benchmarks has no one x axis, so its longest sweep is drawn: of rates, if any.
+Rows longest_sweep(const Frame& frame) {
+  Rows longest = frame.all_rows();
+  std::pair<bool, std::size_t> most{false, 2};
+  for (const Series& series : frame.columns) {
+    if (series.column().kind == Kind::problem && series.column().numeric) {
+      Rows rows = frame.all_rows();
+      std::erase_if(rows, [&](RowIndex row) { return !series.has(row); });
+      const std::pair merit{frame[column::bandwidth].has_any(rows), series.distinct(rows).size()};
+      if (merit.second > 2 && merit > most) {
+        most = merit;
+        longest = std::move(rows);
+      }
+    }
+  }
+  return longest;
 }
 
 const Series& plotted_column(const Frame& frame, const Arrangement& arrangement) {
@@ -266,8 +289,15 @@ Axis y_axis(const Chart& chart, bool may_be_logarithmic) {
 
 Chart make_chart(Frame frame, const Glossary& glossary, const ChartRequest& request) {
   frame.keep(ok_rows(frame));
-  unify_bandwidth_units(frame);
   const Arrangement& how = request.arrangement;
+  if (how.groups.empty() && !how.auto_group) {
+    if (const Rows sweep = longest_sweep(frame); sweep.size() < frame.size) {
+      console::note(fmt::format("{} rows of other benchmarks are left out; --filter chooses",
+                                frame.size - sweep.size()));
+      frame.keep(sweep);
+    }
+  }
+  unify_bandwidth_units(frame);
   const Series& values = plotted_column(frame, how);
   if (frame.size == 0) {
     throw Error("there is nothing to plot: no row is left that has a result");
@@ -294,6 +324,10 @@ Chart make_chart(Frame frame, const Glossary& glossary, const ChartRequest& requ
       (how.aggregation == Aggregation::median ? "" : name_of(how.aggregation) + " of ") +
       values.name() + (scale.unit.empty() ? "" : " (" + scale.unit + ")");
   name_chart(chart, frame, glossary);
+  if ((how.auto_group || !how.groups.empty()) && roles.apart.size() == 1 &&
+      roles.apart.front()->column().kind != Kind::label) {
+    chart.key_title = roles.apart.front()->name();
+  }
   if (!roles.pooled.empty()) {
     chart.subtitle += fmt::format("{}{} over {}", chart.subtitle.empty() ? "" : "; ",
                                   name_of(how.aggregation), names_of(roles.pooled, ", "));

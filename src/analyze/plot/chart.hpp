@@ -39,6 +39,8 @@ struct Chart {
   Axis x{};
   Axis y{};
   std::vector<Curve> curves{};
+  /// What the curves' labels are values of, where they do not say.
+  std::string key_title{};
   std::vector<Reference> references{};
   /// With nothing swept, each curve is one value, drawn as a labelled bar along y.
   bool bars = false;

@@ -37,7 +37,7 @@ std::string label(std::string_view text) {
 std::string ticks_of(const std::vector<Tick>& ticks) {
   Names entries;
   for (const auto& [place, text] : ticks) {
-    entries.push_back(fmt::format("{} {:e}", label(join(split(text, '%'), "%%")), place));
+    entries.push_back(fmt::format("{} {:.17e}", label(join(split(text, '%'), "%%")), place));
   }
   return "(" + join(entries, ", ") + ")";
 }
@@ -48,6 +48,14 @@ std::size_t widest(const std::vector<Tick>& ticks) {
     width = std::max(width, display_width(tick.label));
   }
   return width;
+}
+
+std::string without_margins(const std::string& drawing) {
+  std::string text;
+  for (const std::string& line : split(drawing, '\n')) {
+    text += trim(line).empty() ? "" : line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
+  }
+  return text;
 }
 
 class Script {
@@ -63,11 +71,13 @@ public:
     add("set terminal {}", terminal(picture, resolution));
     add("set output {}", literal(output.string()));
     add("set title {}", heading(is_text_ ? static_cast<std::size_t>(resolution) - 10 : 80));
+    add("set clip two");
     add("set border 3 linewidth 0.8");
+    add("set key outside right top Left reverse samplen 2.5 title {}", label(chart_.key_title));
     add("set tics nomirror out scale 0.6");
     if (!is_text_) {
-      add("set grid {} ytics linetype 1 linewidth 0.6 linecolor rgb '#E0E0E0' back",
-          chart_.bars ? "xtics no" : "xtics");
+      add("set grid xtics {} linetype 1 linewidth 0.6 linecolor rgb '#E0E0E0' back",
+          chart_.bars ? "noytics" : "ytics");
     }
     chart_.bars ? add_bars() : add_curves();
     return text_;
@@ -80,7 +90,7 @@ private:
   }
 
   [[nodiscard]] std::size_t key_width() const {
-    std::size_t width = widest(labels_);
+    std::size_t width = std::max(widest(labels_), display_width(chart_.key_title));
     for (const Reference& reference : chart_.references) {
       width = std::max(width, display_width(reference.label));
     }
@@ -93,7 +103,8 @@ private:
       return fmt::format("dumb nofeed noenhanced size {},{}", resolution,
                          chart_.bars ? (2 * entries) + 10 : std::max<std::size_t>(30, entries + 8));
     }
-    const double width = plot_inches + (letter_inches * static_cast<double>(key_width()));
+    const double width = (chart_.bars && !chart_.references.empty() ? 1 : 0) + plot_inches +
+                         (letter_inches * static_cast<double>(key_width()));
     const double lines = static_cast<double>(entries) * line_inches;
     const double height = chart_.bars ? 1.6 + (1.4 * lines) : std::max(4.2, lines + 1.4);
     if (picture == Picture::pdf) {
@@ -123,7 +134,7 @@ private:
     if (axis.logarithmic) {
       add("set logscale {}", name);
     }
-    add("set {}range [{:e}:{:e}]", name, axis.low, axis.high);
+    add("set {}range [{:.17e}:{:.17e}]", name, axis.low, axis.high);
     add("set {}label {}", name, label(axis.label));
     add("set {}tics {} {}", name, tick_style, ticks_of(axis.ticks));
     add("unset m{}tics", name);
@@ -152,7 +163,7 @@ private:
       add("unset ylabel\nset label {} at graph 0, 1 offset 0, 1", label(chart_.y.label));
       add("set title offset 0, 1");
     }
-    add("set key outside right top Left reverse samplen 2.5");
+
     Names plots;
     for (std::size_t index = 0; const Curve& curve : chart_.curves) {
       add("$curve{} << END", index);
@@ -179,19 +190,21 @@ private:
     const double last = static_cast<double>(chart_.curves.size()) - 0.4;
     add_axis('x', chart_.y, "");
     add_axis('y', {.low = last, .high = -0.6, .ticks = labels_}, "scale 0");
-    add("set key below");
+
     add("$bars << END");
     for (std::size_t index = 0; const Curve& curve : chart_.curves) {
       add("{} {} {}", curve.points.front().second, index++, bar_label(curve.points.front().second));
     }
     add("END");
-    Names plots{
-        is_text_ ? "$bars using (0):2:1:(0) with vectors nohead linetype 2 notitle"
-                 : fmt::format("$bars using 1:2:(0):1:($2-0.35):($2+0.35) with boxxyerror "
-                               "fillstyle solid noborder linecolor rgb '{}' notitle",
-                               palette.front()),
-        fmt::format("$bars using 1:2:3 with labels left offset {},0 notitle", is_text_ ? 2 : 0.5)};
+    Names plots;
     add_references(plots, [&](double x) { return fmt::format("{0} -0.6\n{0} {1}", x, last); });
+    plots.push_back(is_text_
+                        ? "$bars using (0):2:1:(0) with vectors nohead linetype 2 notitle"
+                        : fmt::format("$bars using 1:2:(0):1:($2-0.35):($2+0.35) with boxxyerror "
+                                      "fillstyle solid noborder linecolor rgb '{}' notitle",
+                                      palette.front()));
+    plots.push_back(
+        fmt::format("$bars using 1:2:3 with labels left offset {},0 notitle", is_text_ ? 2 : 0.5));
     add("plot {}", join(plots, ", "));
   }
 
@@ -216,7 +229,7 @@ std::string draw(const Chart& chart, Picture picture, int resolution) {
   if (outcome.status != 0) {
     throw Error("gnuplot failed: {}", split(trim(outcome.output), '\n').back());
   }
-  return read_file(output);
+  return picture == Picture::text ? without_margins(read_file(output)) : read_file(output);
 }
 
 } // namespace gbench::analyze

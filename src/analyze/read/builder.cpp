@@ -178,7 +178,9 @@ void Builder::put(Slot slot, std::string_view text) {
     }
     store.last_code = known->second;
   }
-  store.codes.resize(rows_);
+  if (store.codes.size() != rows_) {
+    store.codes.resize(rows_);
+  }
   store.codes.push_back(store.last_code);
 }
 

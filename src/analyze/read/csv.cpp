@@ -4,12 +4,11 @@
 #include "base/text.hpp"
 
 #include <algorithm>
+#include <future>
 #include <optional>
 
 namespace gbench::analyze {
 namespace {
-
-using Fields = std::vector<std::string_view>;
 
 struct Header {
   Names titles;
@@ -22,13 +21,13 @@ struct Header {
 
 Names split_line(std::string_view line, char separator) {
   CsvParser parser(separator);
-  if (!parser.feed(line) || !parser.finish()) {
-    return {};
-  }
   Names titles;
-  for (const std::string_view field : parser.fields()) {
-    titles.emplace_back(trim(field));
+  if (parser.feed(line, 1) && parser.finish()) {
+    parser.take().visit(
+        [&](Fields fields, std::size_t /*line*/) { titles.assign(fields.begin(), fields.end()); });
   }
+  std::ranges::transform(titles, titles.begin(),
+                         [](const auto& title) { return std::string(trim(title)); });
   return titles;
 }
 
@@ -80,11 +79,11 @@ public:
     }
   }
 
-  void add(const Fields& fields) {
+  void add(Fields fields) {
     if (is_blank(fields) || repeats_header(fields)) {
       return;
     }
-    if (fields.size() < titles_.size() || !is_blank(std::span(fields).subspan(titles_.size()))) {
+    if (fields.size() < titles_.size() || !is_blank(fields.subspan(titles_.size()))) {
       throw Malformed("the row has {} fields, and the header {}", fields.size(), titles_.size());
     }
     for (std::size_t index = 0; index < nvbench_readers_.size(); ++index) {
@@ -103,7 +102,7 @@ public:
 
   /// For a last row with no line end, which an editor may leave too. gbench's and sbench's last
   /// columns repeat from row to row, so a cut shows there as well.
-  [[nodiscard]] bool is_torn(const Fields& fields) const {
+  [[nodiscard]] bool is_torn(Fields fields) const {
     if (is_blank(fields) || fields.size() != titles_.size()) {
       return !is_blank(fields) && fields.size() < titles_.size();
     }
@@ -114,12 +113,12 @@ public:
   }
 
 private:
-  static bool is_blank(std::span<const std::string_view> fields) {
+  static bool is_blank(Fields fields) {
     return std::ranges::all_of(fields, &std::string_view::empty);
   }
 
   /// As `gbench ... >> results.csv` does.
-  [[nodiscard]] bool repeats_header(const Fields& fields) const {
+  [[nodiscard]] bool repeats_header(Fields fields) const {
     return std::ranges::equal(fields, titles_);
   }
 
@@ -152,6 +151,15 @@ private:
   std::string last_cell_;
 };
 
+template <class Step>
+auto at_line(const Input& input, std::size_t line, const Step& step) {
+  try {
+    return step();
+  } catch (const Malformed& error) {
+    throw FileError("{}:{}: {}", input.name(), line, error.what());
+  }
+}
+
 } // namespace
 
 void read_csv(Input& input, Builder& builder, Source& source) {
@@ -164,41 +172,44 @@ void read_csv(Input& input, Builder& builder, Source& source) {
   }
   input.skip(header.end);
   builder.start_file(0);
+  RowReader rows =
+      at_line(input, header.line, [&] { return RowReader(header.titles, builder, source); });
+  const auto add = [&](Fields fields, std::size_t line) {
+    at_line(input, line, [&] { rows.add(fields); });
+  };
+
+  // Splitting and converting take about as long as each other, so a large file gets a thread for
+  // each.
+  constexpr std::size_t batch_bytes = 1 << 20;
   CsvParser parser(header.separator);
-  // Of the record that is being read, which quotes may spread over several lines.
-  std::size_t first_line = header.line;
-  try {
-    RowReader rows(header.titles, builder, source);
-    bool ends_line = true;
-    bool in_record = false;
-    std::size_t line = header.line + 1;
-    for (std::string_view text = input.peek(); !text.empty(); text = input.peek()) {
-      text = text.substr(0, std::min(text.find(line_end), text.size() - 1) + 1);
-      first_line = in_record ? first_line : line;
-      if (!parser.feed(text)) {
-        throw Malformed("a quote is out of place or never closed");
-      }
-      in_record = !parser.has_record() && (in_record || !trim(text).empty());
-      if (parser.has_record()) {
-        rows.add(parser.fields());
-        parser.clear();
-      }
-      ends_line = text.back() == line_end;
-      line += ends_line ? 1 : 0;
-      input.skip(text.size());
+  std::future<void> converting = std::async(std::launch::deferred, [] {});
+  std::size_t line = header.line + 1;
+  bool is_well_quoted = true;
+  for (std::string_view text = input.peek(); is_well_quoted && !text.empty(); text = input.peek()) {
+    text = text.substr(0, std::min(text.find(line_end), text.size() - 1) + 1);
+    is_well_quoted = parser.feed(text, line);
+    line += text.back() == line_end ? 1U : 0U;
+    input.skip(text.size());
+    if (parser.bytes() > batch_bytes && !parser.is_in_record()) {
+      converting.get();
+      converting =
+          std::async(std::launch::async, [&add, batch = parser.take()] { batch.visit(add); });
     }
-    const bool closed = parser.finish();
-    if (!closed && (ends_line || line > first_line)) {
-      throw Malformed("a quote is never closed");
-    }
-    if (!closed || rows.is_torn(parser.fields())) {
-      warn_of_torn_row(input, first_line);
-    } else {
-      rows.add(parser.fields());
-    }
-  } catch (const Malformed& error) {
-    throw FileError("{}:{}: {}", input.name(), first_line, error.what());
   }
+  converting.get();
+  parser.take().visit(add);
+
+  const bool is_closed = is_well_quoted && parser.finish();
+  if (!is_well_quoted || (!is_closed && line > parser.record_line())) {
+    throw FileError("{}:{}: a quote is out of place or never closed", input.name(),
+                    parser.record_line());
+  }
+  if (!is_closed) {
+    warn_of_torn_row(input, line);
+  }
+  parser.take().visit([&](Fields fields, std::size_t last) {
+    rows.is_torn(fields) ? warn_of_torn_row(input, last) : add(fields, last);
+  });
 }
 
 } // namespace gbench::analyze

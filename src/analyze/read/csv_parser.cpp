@@ -1,8 +1,21 @@
 #include "analyze/read/csv_parser.hpp"
 
-#include <cstdlib>
+#include <utility>
 
 namespace gbench::analyze {
+
+void Records::visit(const std::function<void(Fields, std::size_t)>& visitor) const {
+  std::vector<std::string_view> fields;
+  std::size_t field = 0;
+  std::size_t start = 0;
+  for (const auto& [end_field, line] : records_) {
+    fields.clear();
+    for (; field < end_field; start = field_ends_[field++]) {
+      fields.emplace_back(&text_[start], field_ends_[field] - start);
+    }
+    visitor(fields, line);
+  }
+}
 
 CsvParser::CsvParser(char separator) {
   csv_init(&parser_, CSV_STRICT | CSV_STRICT_FINI);
@@ -15,7 +28,11 @@ CsvParser::~CsvParser() {
   csv_free(&parser_);
 }
 
-bool CsvParser::feed(std::string_view text) {
+bool CsvParser::feed(std::string_view text, std::size_t line) {
+  if (!is_in_record_) {
+    record_line_ = line;
+    is_in_record_ = text.find_first_not_of(" \t\r\n") != std::string_view::npos;
+  }
   return csv_parse(&parser_, text.data(), text.size(), add_field, end_record, this) == text.size();
 }
 
@@ -23,29 +40,29 @@ bool CsvParser::finish() {
   return csv_fini(&parser_, add_field, end_record, this) == 0;
 }
 
-const std::vector<std::string_view>& CsvParser::fields() {
-  fields_.resize(ends_.size());
-  std::size_t start = 0;
-  for (std::size_t field = 0; field < ends_.size(); start = ends_[field++]) {
-    fields_[field] = {&text_[start], ends_[field] - start};
+Records CsvParser::take() {
+  Records whole = std::exchange(records_, {});
+  const std::size_t fields = whole.records_.empty() ? 0 : whole.records_.back().end_field;
+  const std::size_t bytes = fields == 0 ? 0 : whole.field_ends_[fields - 1];
+  records_.text_.reserve(whole.text_.size() + (whole.text_.size() / 8));
+  records_.field_ends_.reserve(whole.field_ends_.size() + (whole.field_ends_.size() / 8));
+  records_.text_ += whole.text_.substr(bytes);
+  for (const std::size_t end : std::span(whole.field_ends_).subspan(fields)) {
+    records_.field_ends_.push_back(end - bytes);
   }
-  return fields_;
-}
-
-void CsvParser::clear() {
-  text_.clear();
-  ends_.clear();
-  has_record_ = false;
+  return whole;
 }
 
 void CsvParser::add_field(void* text, std::size_t size, void* self) {
-  auto& parser = *static_cast<CsvParser*>(self);
-  parser.text_.append(static_cast<const char*>(text), size);
-  parser.ends_.push_back(parser.text_.size());
+  Records& records = static_cast<CsvParser*>(self)->records_;
+  records.text_.append(static_cast<const char*>(text), size);
+  records.field_ends_.push_back(records.text_.size());
 }
 
 void CsvParser::end_record(int /*terminator*/, void* self) {
-  static_cast<CsvParser*>(self)->has_record_ = true;
+  auto& parser = *static_cast<CsvParser*>(self);
+  parser.records_.records_.push_back({parser.records_.field_ends_.size(), parser.record_line_});
+  parser.is_in_record_ = false;
 }
 
 } // namespace gbench::analyze

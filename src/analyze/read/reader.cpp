@@ -81,12 +81,12 @@ ResultSet read_results(const Names& files, const Glossary& glossary) {
   return results;
 }
 
-Frame frame_of(const Schema& schema, const std::vector<Row>& rows, const Glossary& glossary) {
+Frame frame_of(const std::vector<Row>& rows, const Glossary& glossary) {
   Builder builder(glossary);
   builder.start_file('.');
   for (const Row& row : rows) {
-    for (const Column& column : schema) {
-      builder.put(builder.column(column.name), row.text(column.name));
+    for (const auto& [name, value] : row.cells()) {
+      builder.put(builder.column(name), to_text(value));
     }
     builder.end_row();
   }

@@ -33,6 +33,6 @@ Names result_files(const Names& files_and_folders);
 ResultSet read_results(const Names& files, const Glossary& glossary);
 
 /// Rows that were just measured, as they would be read back.
-Frame frame_of(const Schema& schema, const std::vector<Row>& rows, const Glossary& glossary);
+Frame frame_of(const std::vector<Row>& rows, const Glossary& glossary);
 
 } // namespace gbench::analyze

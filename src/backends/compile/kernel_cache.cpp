@@ -9,6 +9,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <future>
 #include <map>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -88,6 +89,22 @@ void publish(const fs::path& file, const fs::path& destination) {
   fs::rename(copy, destination);
 }
 
+std::string key_of(const std::string& source, const Compiler& compiler) {
+  return hash(join({source, compiler.version, compiler.target, join(compiler.flags, "\n"),
+                    stamp_user_headers(compiler.flags)},
+                   std::string_view("\0", 1)));
+}
+
+/// The file is there afterwards if this succeeded.
+Outcome compile_to(const fs::path& file, const std::string& source, const Compiler& compiler) {
+  const TemporaryFolder work;
+  Outcome outcome = compiler.run(source, work.path() / file.filename());
+  if (outcome.status == 0 && fs::exists(work.path() / file.filename())) {
+    publish(work.path() / file.filename(), file);
+  }
+  return outcome;
+}
+
 std::string first_error(const Outcome& outcome) {
   const Names lines = split(trim(outcome.output), '\n');
   const auto found = std::ranges::find_if(lines, [](const std::string& line) {
@@ -106,10 +123,7 @@ fs::path cache_folder() {
 
 fs::path compile_cached(const Program& program, const Point& point, const Compiler& compiler) {
   const std::string source = program_source(program, point);
-  const std::string key =
-      hash(join({source, compiler.version, compiler.target, join(compiler.flags, "\n"),
-                 stamp_user_headers(compiler.flags)},
-                std::string_view("\0", 1)));
+  const std::string key = key_of(source, compiler);
   const std::string name = key + compiler.output_extension;
   if (std::error_code unreadable; fs::exists(cache_folder() / name, unreadable)) {
     return cache_folder() / name;
@@ -118,11 +132,8 @@ fs::path compile_cached(const Program& program, const Point& point, const Compil
   // A sweep over sizes would otherwise repeat one failed compilation at every point.
   static std::map<std::string, std::string> failures;
   if (!fs::exists(compiled) && !failures.contains(key)) {
-    const TemporaryFolder work;
-    const Outcome outcome = compiler.run(source, work.path() / name);
-    if (outcome.status == 0 && fs::exists(work.path() / name)) {
-      publish(work.path() / name, compiled);
-    } else {
+    const Outcome outcome = compile_to(compiled, source, compiler);
+    if (!fs::exists(compiled)) {
       const fs::path log = compiled.parent_path() / (key + ".log");
       write_file(log, outcome.output);
       failures[key] = fmt::format("{} could not compile {}; its output is in {}\n{}", compiler.name,
@@ -133,6 +144,31 @@ fs::path compile_cached(const Program& program, const Point& point, const Compil
     throw PointFailure("{}", failures[key]);
   }
   return compiled;
+}
+
+void CompileBatch::add(const Program& program, const Point& point, const Compiler& compiler) {
+  std::string source = program_source(program, point);
+  const std::string name = key_of(source, compiler) + compiler.output_extension;
+  if (std::error_code unreadable; !fs::exists(cache_folder() / name, unreadable)) {
+    missing_.try_emplace(writable_folder() / name, std::move(source), compiler);
+  }
+}
+
+void CompileBatch::run(int threads) {
+  std::mutex mutex;
+  const auto take = [&] {
+    const std::scoped_lock lock(mutex);
+    return missing_.empty() ? decltype(missing_)::node_type{} : missing_.extract(missing_.begin());
+  };
+  const auto work = [&] {
+    for (auto entry = take(); !entry.empty(); entry = take()) {
+      compile_to(entry.key(), entry.mapped().first, entry.mapped().second);
+    }
+  };
+  std::vector<std::future<void>> workers(
+      std::min(static_cast<std::size_t>(threads), missing_.size()));
+  std::ranges::generate(workers, [&] { return std::async(std::launch::async, work); });
+  std::ranges::for_each(workers, &std::future<void>::get);
 }
 
 CacheContent inspect_cache() {

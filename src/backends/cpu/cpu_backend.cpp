@@ -87,6 +87,7 @@ DeviceInfo describe_cpu() {
           .kind = DeviceKind::cpu,
           .name = topology().model(),
           .architecture = processor_architecture(),
+          .address = "cpus " + topology().affinity(),
           .memory_bytes = total_host_memory(),
           .last_level_cache_bytes = caches.empty() ? 0 : caches.back(),
           .clock_hertz = nominal_clock_hertz(),

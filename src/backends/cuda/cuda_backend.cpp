@@ -77,6 +77,8 @@ DeviceInfo describe(int id) {
   CUDA_CALL(cuDeviceGet, &device, id);
   std::array<char, 256> name{};
   CUDA_CALL(cuDeviceGetName, name.data(), name.size(), device);
+  std::array<char, 32> address{};
+  CUDA_CALL(cuDeviceGetPCIBusId, address.data(), address.size(), device);
   std::size_t memory = 0;
   CUDA_CALL(cuDeviceTotalMem, &memory, device);
   const auto get = [&](CUdevice_attribute which) { return cuda::attribute(device, which); };
@@ -90,6 +92,7 @@ DeviceInfo describe(int id) {
           .id = id,
           .name = name.data(),
           .architecture = fmt::format("sm_{}", capability),
+          .address = address.data(),
           .driver = driver_version(),
           .memory_bytes = memory,
           .last_level_cache_bytes = limit(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE),

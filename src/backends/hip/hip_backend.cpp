@@ -23,6 +23,8 @@ DeviceInfo describe(int id) {
       .id = id,
       .name = properties.name,
       .architecture = "",
+      .address = fmt::format("{:04X}:{:02X}:{:02X}.0", properties.pciDomainID, properties.pciBusID,
+                             properties.pciDeviceID),
       .driver = fmt::format("HIP {}.{}", version / 10'000'000, version / 100'000 % 100),
       .memory_bytes = properties.totalGlobalMem,
       .last_level_cache_bytes = limit(properties.l2CacheSize),

@@ -12,13 +12,15 @@ const Text private_counts{
     {.name = "private-counts",
      .help = "Each thread's own counters; with none, all count in the result, atomically",
      .when_unset = "the widest that stay in the caches",
-     .choices = {{"32-bit"}, {"8-bit"}, {"none"}}}};
+     .choices = {{"32-bit"}, {"8-bit"}, {"none"}},
+     .tries = {"[32-bit,8-bit,none]"}}};
 
 const Integer copies{{.name = "copies",
                       .help = "Sets of private counts that neighbouring samples take in turn",
                       .when_unset = "4 if they fit 32 KiB, else 1",
                       .minimum = 1,
-                      .maximum = 16}};
+                      .maximum = 16,
+                      .tries = {"[1-8:*2]"}}};
 
 constexpr std::uint64_t first_level_cache_bytes = std::uint64_t{32} * 1024;
 constexpr std::uint64_t second_level_cache_bytes = std::uint64_t{512} * 1024;

@@ -14,39 +14,46 @@ const Text private_counts{
     {.name = "private-counts",
      .help = "How a block counts in shared memory: every bin, or a cache of the frequent ones",
      .when_unset = "the widest counters that fit",
-     .choices = {{"32-bit"}, {"16-bit"}, {"8-bit"}, {"cache"}}}};
+     .choices = {{"32-bit"}, {"16-bit"}, {"8-bit"}, {"cache"}},
+     .tries = {"[32-bit,16-bit,8-bit,cache]"}}};
 
 const Integer copies{
     {.name = "copies",
      .help = "Sets of 32-bit private counts that a block's lanes divide: a power of two",
      .when_unset = "up to 32, in 96 KiB",
      .minimum = 1,
-     .maximum = 32}};
+     .maximum = 32,
+     .tries = {"[1-32:*2]"}}};
 
 const Flag shared_table{{.name = "shared-table",
                          .help = "Copy the table to each block's shared memory",
-                         .when_unset = "true if it fits, and the input repays it"}};
+                         .when_unset = "true if it fits, and the input repays it",
+                         .tries = {"[false,true]"}}};
 
 const Integer block_size{{.name = "block-size",
                           .help = "Threads in a block",
                           .when_unset = "1024, or fewer for a small input",
-                          .minimum = 32}};
+                          .minimum = 32,
+                          .tries = {"[128-1024:*2]"}}};
 
 const Integer unroll_factor{{.name = "unroll-factor",
                              .help = "Loads of 16 bytes that a thread has in flight",
                              .when_unset = "chosen for the size",
                              .minimum = 1,
-                             .maximum = 8}};
+                             .maximum = 8,
+                             .tries = {"[1-8:*2]"}}};
 
 const Integer blocks{{.name = "blocks",
                       .help = "Blocks in the grid",
                       .when_unset = "one for each multiprocessor",
                       .minimum = 1,
-                      .maximum = 1 << 20}};
+                      .maximum = 1 << 20,
+                      .tries = {"[1-4:*2]"}}};
 
 const Flag queued{{.name = "queued",
                    .help = "Warps take their tiles from queues; otherwise in fixed turns",
-                   .when_unset = "true from 64 MiB of samples to 2^32 elements"}};
+                   .when_unset = "true from 64 MiB of samples to 2^32 elements",
+                   .tries = {"[false,true]"}}};
 
 constexpr std::uint64_t all_queues_bytes = 32 * queue_bytes;
 

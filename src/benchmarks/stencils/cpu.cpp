@@ -14,7 +14,8 @@ const Option<Tuple> block_size{{.name = "block-size",
                                 .when_unset = "chosen for the strategy and the domain",
                                 .minimum = 1,
                                 .maximum = 1e9,
-                                .arity = 3}};
+                                .arity = 3,
+                                .tries = {"[32-1024:*2]", "[1-128:*2]", "[1-8:*2]"}}};
 
 const Option<Tuple> column_block_size{
     {.name = "block-size",
@@ -22,24 +23,27 @@ const Option<Tuple> column_block_size{
      .when_unset = "chosen for the strategy and the domain",
      .minimum = 1,
      .maximum = 1e9,
-     .arity = 2}};
+     .arity = 2,
+     .tries = {"[8-512:*2]", "[1-8:*2]"}}};
 
 const Integer vector_size{{.name = "vector-size",
                            .help = "Elements in an explicit vector: a power of two",
                            .when_unset = "the widest that the CPU has",
                            .minimum = 1,
-                           .maximum = 64}};
+                           .maximum = 64,
+                           .tries = {"[2-16:*2]"}}};
 
-const Flag streaming_stores{
-    {.name = "streaming-stores",
-     .help = "Write results past the caches",
-     .when_unset = "true for an output beyond the caches, where it can be"}};
+const Flag streaming_stores{{.name = "streaming-stores",
+                             .help = "Write results past the caches",
+                             .when_unset = "true for an output beyond the caches, where it can be",
+                             .tries = {"[false,true]"}}};
 
 const Integer prefetch_bytes{{.name = "prefetch-distance",
                               .help = "How far ahead inputs are prefetched; 0 for not at all",
                               .when_unset = "chosen for fields beyond the caches",
                               .maximum = 1 << 20,
-                              .placeholder = "BYTES"}};
+                              .placeholder = "BYTES",
+                              .tries = {"[0,256,1024,4096]"}}};
 
 namespace {
 

@@ -13,7 +13,8 @@ const Integer prefetch_levels{{.name = "prefetch-distance",
                                .help = "How far up inputs are prefetched; 0 for not at all",
                                .when_unset = "chosen for the strategy",
                                .maximum = 1 << 20,
-                               .placeholder = "LEVELS"}};
+                               .placeholder = "LEVELS",
+                               .tries = {"[0,1,2,4,8]"}}};
 
 /// The most columns whose coefficients fit in `bytes`.
 std::int64_t columns_in(const Problem& problem, std::int64_t bytes) {

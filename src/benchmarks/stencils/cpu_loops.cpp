@@ -14,14 +14,16 @@ const Text loop{{.name = "loop",
                      "One flat range with the halo in it, the interior, or tiles of it; vec for "
                      "explicit vectors",
                  .when_unset = "3D-blocked-vec",
-                 .choices = {{"1D"}, {"1D-vec"}, {"3D"}, {"3D-blocked"}, {"3D-blocked-vec"}}}};
+                 .choices = {{"1D"}, {"1D-vec"}, {"3D"}, {"3D-blocked"}, {"3D-blocked-vec"}},
+                 .tries = {"[1D,1D-vec,3D,3D-blocked,3D-blocked-vec]"}}};
 
 const Integer streams{
     {.name = "streams",
      .help = "Planes of a tile that a thread works on in turn, some lines at a time",
      .when_unset = "4 for a basic stencil beyond the caches, unless a block size is given",
      .minimum = 1,
-     .maximum = 16}};
+     .maximum = 16,
+     .tries = {"[1-8:*2]"}}};
 
 /// Gives the length of the tile's rows.
 std::int64_t choose_tile(Point& point, const Problem& problem, const DeviceInfo& device) {

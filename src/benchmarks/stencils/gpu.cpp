@@ -12,14 +12,16 @@ const Option<Tuple> block_size{{.name = "block-size",
                                 .when_unset = "chosen for the strategy",
                                 .minimum = 1,
                                 .maximum = 1 << 16,
-                                .arity = 3}};
+                                .arity = 3,
+                                .tries = {"[32-1024:*2]", "[1-64:*2]", "[1-8:*2]"}}};
 
 const Option<Tuple> column_block_size{{.name = "block-size",
                                        .help = "Columns, and threads, in a block along i and j",
                                        .when_unset = "chosen for the strategy",
                                        .minimum = 1,
                                        .maximum = 1 << 16,
-                                       .arity = 2}};
+                                       .arity = 2,
+                                       .tries = {"[32-256:*2]", "[1-4:*2]"}}};
 
 namespace {
 
@@ -33,7 +35,8 @@ const Text index_type{{.name = "index-type",
 
 const Flag constant_strides{{.name = "constant-strides",
                              .help = "Compile the strides in, and so each domain anew",
-                             .when_unset = "true for diffusion from 2^24 points, except tuned"}};
+                             .when_unset = "true for diffusion from 2^24 points, except tuned",
+                             .tries = {"[false,true]"}}};
 
 const Text timers{
     {.name = "timers",

@@ -18,13 +18,15 @@ const Integer unroll_factor{
      .help = "Of both vertical loops: 0 unrolls fully, -1 is the compiler's choice",
      .when_unset = "8, or -1 for shared-mem",
      .minimum = -1,
-     .maximum = max_unrolled_levels}};
+     .maximum = max_unrolled_levels,
+     .tries = {"[1-16:*2]"}}};
 
 const Integer batch_levels{{.name = "unroll-factor",
                             .help = "Levels that a thread loads at once",
                             .when_unset = "64 bytes of each field",
                             .minimum = 1,
-                            .maximum = 32}};
+                            .maximum = 32,
+                            .tries = {"[1-16:*2]"}}};
 
 const Integer kept_levels{
     {.name = "kept-levels",

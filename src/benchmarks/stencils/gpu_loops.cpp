@@ -14,7 +14,8 @@ const Option<Tuple> bricks::threads_per_block{
      .help = "Threads that share a block's tile, along each axis; 0 for one a point",
      .when_unset = "one a point, or one a brick of adjacent points",
      .maximum = 1024,
-     .arity = 3}};
+     .arity = 3,
+     .tries = {"[32-256:*2]", "[1-8:*2]", "[1-4:*2]"}}};
 
 const Integer bricks::band{
     {.name = "band",
@@ -30,12 +31,14 @@ const Text basic_loop{
     {.name = "loop",
      .help = "One flat range with the halo in it; the interior; or bricks of adjacent points",
      .when_unset = "3D-vec, unless a block size is given",
-     .choices = {{"1D"}, {"3D"}, {"3D-vec"}}}};
+     .choices = {{"1D"}, {"3D"}, {"3D-vec"}},
+     .tries = {"[1D,3D,3D-vec]"}}};
 
 const Text diffusion_loop{{.name = "loop",
                            .help = "One flat range with the halo in it, or the interior",
                            .when_unset = "3D",
-                           .choices = {{"1D"}, {"3D"}}}};
+                           .choices = {{"1D"}, {"3D"}},
+                           .tries = {"[1D,3D]"}}};
 
 /// More would not fit a thread's registers.
 constexpr std::int64_t max_brick_points = 64;

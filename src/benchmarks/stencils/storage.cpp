@@ -15,7 +15,8 @@ const Integer alignment{
          "Pads the contiguous extent to this, and aligns the first interior point; 0 for neither",
      .when_unset = "a cache line, or a sector of one",
      .maximum = 1 << 16,
-     .placeholder = "BYTES"}};
+     .placeholder = "BYTES",
+     .tries = {"[32-128:*2]"}}};
 
 const Text huge_pages{{.name = "huge-pages",
                        .help = "Page size: small, huge where offered, or from the reserved pool",
@@ -25,13 +26,15 @@ const Text huge_pages{{.name = "huge-pages",
 const Flag offset_allocations{
     {.name = "offset-allocations",
      .help = "Displace each field by one more cache line, or unit of alignment",
-     .when_unset = "true on a CPU"}};
+     .when_unset = "true on a CPU",
+     .tries = {"[false,true]"}}};
 
 const Integer storage_block_size{{.name = "storage-block-size",
                                   .help = "Points along i in a chunk",
                                   .when_unset = "a cache line, or a vector",
                                   .minimum = 1,
-                                  .maximum = 1 << 16}};
+                                  .maximum = 1 << 16,
+                                  .tries = {"[4-64:*2]"}}};
 
 } // namespace option
 

@@ -30,7 +30,8 @@ const std::string generic = "gcc-vec";
 const Integer offset{{.name = "offset",
                       .help = "Elements by which each array is displaced against the one before",
                       .when_unset = "17 cache lines",
-                      .maximum = 1e9}};
+                      .maximum = 1e9,
+                      .tries = {"[0,8,136,1032]"}}};
 
 const Text huge_pages{{.name = "huge-pages",
                        .help = "Page size: small, huge where offered, or from the reserved pool",
@@ -46,25 +47,29 @@ const Text architecture{
 const Integer vector_size{{.name = "vector-size",
                            .help = "Elements in a vector: a power of two, or 0 to choose",
                            .when_unset = "the architecture's",
-                           .maximum = 64}};
+                           .maximum = 64,
+                           .tries = {"[2-16:*2]"}}};
 
 const Integer unroll_factor{{.name = "unroll-factor",
                              .help = "Vectors in each step of a stream",
                              .when_unset = "chosen for the kernel",
                              .minimum = 1,
-                             .maximum = 64}};
+                             .maximum = 64,
+                             .tries = {"[1-8:*2]"}}};
 
 const Integer streams{{.name = "streams",
                        .help = "Places in its share of an array that a thread works at in turn",
                        .when_unset = "chosen for the kernel",
                        .minimum = 1,
-                       .maximum = 16}};
+                       .maximum = 16,
+                       .tries = {"[1-8:*2]"}}};
 
 const Integer prefetch_distance{{.name = "prefetch-distance",
                                  .help = "How far ahead inputs are prefetched; 0 for not at all",
                                  .when_unset = "chosen for the kernel",
                                  .maximum = 1 << 20,
-                                 .placeholder = "BYTES"}};
+                                 .placeholder = "BYTES",
+                                 .tries = {"[0,256,1024,4096]"}}};
 
 const Flag fused_multiply_add{{.name = "fma",
                                .help = "Fuse multiplications and additions",
@@ -72,7 +77,8 @@ const Flag fused_multiply_add{{.name = "fma",
 
 const Flag streaming_stores{{.name = "streaming-stores",
                              .help = "Write past the caches, so that a is not read first",
-                             .when_unset = "true for data beyond the caches"}};
+                             .when_unset = "true for data beyond the caches",
+                             .tries = {"[false,true]"}}};
 
 const ExtraColumn ticks{.name = "ticks",
                         .value = [](const Point&, const Summary& time, const auto& step) -> Value {

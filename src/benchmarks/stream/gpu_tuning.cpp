@@ -12,19 +12,22 @@ namespace gbench::stream::gpu {
 const Integer block_size{{.name = "block-size",
                           .help = "Threads in a block",
                           .when_unset = "chosen for the device and the size",
-                          .minimum = 1}};
+                          .minimum = 1,
+                          .tries = {"[64-1024:*2]"}}};
 
 const Integer vector_size{{.name = "vector-size",
                            .help = "Neighbouring elements that a thread takes together",
                            .when_unset = "16 bytes",
                            .minimum = 1,
-                           .maximum = max_narrow_terms}};
+                           .maximum = max_narrow_terms,
+                           .tries = {"[1-4:*2]"}}};
 
 const Integer unroll_factor{{.name = "unroll-factor",
                              .help = "Vectors that a thread takes, a block's width apart",
                              .when_unset = "chosen for the device and the kernel",
                              .minimum = 1,
-                             .maximum = 64}};
+                             .maximum = 64,
+                             .tries = {"[1-8:*2]"}}};
 
 const Text axis{{.name = "axis",
                  .help = "The dimension of the grid and the block that is used",
@@ -54,11 +57,13 @@ const Text index_type{
 
 const Flag streaming_loads{{.name = "streaming-loads",
                             .help = "Non-temporal loads",
-                            .when_unset = "true on AMD for data beyond the caches"}};
+                            .when_unset = "true on AMD for data beyond the caches",
+                            .tries = {"[false,true]"}}};
 
 const Flag streaming_stores{{.name = "streaming-stores",
                              .help = "Non-temporal stores",
-                             .when_unset = "true on AMD for data beyond the caches"}};
+                             .when_unset = "true on AMD for data beyond the caches",
+                             .tries = {"[false,true]"}}};
 
 const Text load_cache_modifier{
     {.name = "load-cache-modifier",
@@ -74,14 +79,16 @@ const Integer prefetch_distance{
      .help = "How far ahead the bulk copy engine fetches inputs into L2 (Hopper and later)",
      .when_unset = "chosen for the device, the kernel and the size",
      .maximum = 1 << 30,
-     .placeholder = "BYTES"}};
+     .placeholder = "BYTES",
+     .tries = {"[0,128Ki,384Ki,768Ki]"}}};
 
 const Integer shared_memory{
     {.name = "shared-memory",
      .help = "Shared memory that each block holds unused, so that fewer blocks run at once",
      .when_unset = "chosen for the device, the kernel and the size",
      .maximum = 48 * 1024,
-     .placeholder = "BYTES"}};
+     .placeholder = "BYTES",
+     .tries = {"[0,24Ki,36Ki,48Ki]"}}};
 
 const Flag pdl{{.name = "pdl",
                 .help = "Programmatic dependent launch: a kernel starts up while the one before "

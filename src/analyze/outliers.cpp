@@ -1,0 +1,241 @@
+#include "analyze/outliers.hpp"
+
+#include "analyze/aggregate.hpp"
+#include "analyze/meaning.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace gbench::analyze {
+namespace {
+
+/// Of two, it is the faster, so that even a pair shows its slow device.
+double lower_median(std::vector<double> numbers) {
+  const auto middle = numbers.begin() + ((std::ssize(numbers) - 1) / 2);
+  std::ranges::nth_element(numbers, middle);
+  return *middle;
+}
+
+/// What like devices take, in a way that a few slow ones do not move.
+struct Norm {
+  double usual;
+  /// The slowdown that chance alone would pass in about one fleet of a thousand.
+  double spread = 0;
+
+  Norm(std::vector<double> times, double comparisons) : usual(lower_median(times)) {
+    for (double& time : times) {
+      time = std::abs(std::log(time / usual));
+    }
+    constexpr double deviations_per_median_deviation = 1.4826;
+    spread = std::expm1(deviations_per_median_deviation * lower_median(std::move(times)) *
+                        std::sqrt(2 * std::log(100 * comparisons)));
+  }
+};
+
+struct Finding {
+  std::int64_t points = 0;
+  double slowdown = NAN;
+  /// The worst or first of the points; none where only the mean over all of them is slow.
+  std::optional<RowIndex> row{};
+};
+
+struct Device {
+  RowIndex row;
+  std::map<std::string, Finding> findings{};
+  /// Its time over the usual one, at each point that others have too.
+  std::vector<double> ratios{};
+};
+
+void name_hosts(Frame& frame, const std::vector<Source>& sources) {
+  const Series& hosts = frame[column::host];
+  std::vector<Value> levels = hosts.levels();
+  std::vector<std::uint32_t> codes(frame.size);
+  for (const Source& source : sources) {
+    for (RowIndex row = source.first_row; row < source.end_row; ++row) {
+      codes[row] = hosts.has(row) ? hosts.code(row) : static_cast<std::uint32_t>(levels.size());
+    }
+    levels.emplace_back(source.name);
+  }
+  frame.set({{column::host, Kind::context}, std::move(levels), std::move(codes)});
+}
+
+class Inspection {
+public:
+  Inspection(const Frame& frame, const Glossary& glossary, double threshold)
+      : frame_(frame), glossary_(glossary), threshold_(threshold), times_(frame[column::time]),
+        states_(frame[column::status]) {
+    std::vector<double> numbers(frame.size);
+    for (const Rows& rows : group_rows(frame.all_rows(), device_keys(frame))) {
+      for (const RowIndex row : rows) {
+        numbers[row] = static_cast<double>(devices_.size());
+      }
+      devices_.push_back({rows.front()});
+    }
+    device_numbers_ = {{"device-number"}, std::move(numbers)};
+    for (const Rows& model :
+         group_rows(frame.all_rows(), {&frame[column::device_name], &frame[column::backend]})) {
+      inspect_model(model);
+    }
+  }
+
+  [[nodiscard]] const std::vector<Device>& devices() const { return devices_; }
+
+private:
+  Device& device_of(RowIndex row) {
+    return devices_[static_cast<std::size_t>(device_numbers_.number(row))];
+  }
+
+  void inspect_model(const Rows& rows) {
+    std::vector<Device*> like;
+    for (const Rows& device : group_rows(rows, {&device_numbers_})) {
+      like.push_back(&device_of(device.front()));
+    }
+    for (const Rows& kernel : group_rows(
+             rows, {&frame_[column::benchmark], &frame_[column::name], &frame_[column::metric]})) {
+      const std::string kind = frame_[family].text(kernel.front());
+      const Keys setup = setup_keys(frame_, glossary_, kind);
+      for (const Rows& problem : group_rows(kernel, problem_keys(frame_, glossary_, kind))) {
+        // A node that has lost cores has fewer threads, and must still be set against the others.
+        for (const Rows& point :
+             group_rows(problem, telling_apart(group_rows(problem, {&device_numbers_}), setup))) {
+          inspect_point(point, like);
+        }
+      }
+    }
+    inspect_means(like);
+  }
+
+  static void add(Device& device, const std::string& kind, std::optional<RowIndex> row,
+                  double slowdown = NAN) {
+    Finding& finding = device.findings[kind];
+    if (finding.points++ == 0 || slowdown > finding.slowdown) {
+      finding.row = row;
+      finding.slowdown = slowdown;
+    }
+  }
+
+  void inspect_point(const Rows& rows, const std::vector<Device*>& like) {
+    std::set<const Device*> present;
+    Rows timed;
+    std::vector<double> times;
+    for (Rows executions : group_rows(rows, {&device_numbers_})) {
+      Device& device = device_of(executions.front());
+      for (const std::string& state : {status::failed, status::wrong}) {
+        const auto bad =
+            std::ranges::find(executions, state, [&](RowIndex row) { return states_.text(row); });
+        if (bad != executions.end()) {
+          add(device, state, *bad);
+          present.insert(&device);
+        }
+      }
+      std::erase_if(executions, [&](RowIndex row) {
+        return !(times_.number(row) > 0) || (states_.has(row) && states_.text(row) != status::ok);
+      });
+      if (!executions.empty()) {
+        present.insert(&device);
+        timed.push_back(executions.front());
+        times.push_back(median_of(times_, executions));
+      }
+    }
+    for (Device* device : 2 * present.size() >= like.size() ? like : std::vector<Device*>{}) {
+      if (!present.contains(device)) {
+        add(*device, "missing", rows.front());
+      }
+    }
+    if (times.size() < 2) {
+      return;
+    }
+    const Norm norm(times, static_cast<double>(frame_.size));
+    for (std::size_t index = 0; index < times.size(); ++index) {
+      Device& device = device_of(timed[index]);
+      const double slowdown = device.ratios.emplace_back(times[index] / norm.usual) - 1;
+      if (slowdown > std::max(threshold_, norm.spread)) {
+        add(device, "slow", timed[index], slowdown);
+      }
+    }
+  }
+
+  /// Noise cancels over the points, so the mean shows what no single one does.
+  void inspect_means(std::vector<Device*> like) const {
+    std::erase_if(like, [](const Device* device) { return device->ratios.empty(); });
+    std::vector<double> means;
+    for (const Device* device : like) {
+      means.push_back(geometric_mean(device->ratios));
+    }
+    if (like.empty()) {
+      return;
+    }
+    const Norm norm(means, static_cast<double>(devices_.size()));
+    for (std::size_t index = 0; index < like.size(); ++index) {
+      const double slowdown = (means[index] / norm.usual) - 1;
+      if (slowdown > std::max(threshold_, norm.spread)) {
+        like[index]->findings.try_emplace("slow",
+                                          Finding{std::ssize(like[index]->ratios), slowdown});
+      }
+    }
+  }
+
+  const Frame& frame_;
+  const Glossary& glossary_;
+  double threshold_;
+  const Series& times_;
+  const Series& states_;
+  Series device_numbers_;
+  std::vector<Device> devices_;
+};
+
+std::string detail_of(const Frame& frame, const Glossary& glossary, const std::string& kind,
+                      const Finding& finding) {
+  if (!finding.row) {
+    return "the geometric mean of its points";
+  }
+  const std::string reason = kind == "missing" ? "" : frame[column::reason].text(*finding.row);
+  return describe_point(frame, glossary, *finding.row) + (reason.empty() ? "" : ": " + reason);
+}
+
+} // namespace
+
+Fleet find_outliers(Frame frame, const std::vector<Source>& sources, const Names& empty_files,
+                    const Glossary& glossary, double threshold) {
+  name_hosts(frame, sources);
+  const Inspection inspection(frame, glossary, threshold);
+  const Schema schema{{column::host, Kind::label},
+                      {column::device, Kind::label},
+                      {column::device_address, Kind::label},
+                      {column::device_name, Kind::label},
+                      {"finding"},
+                      {.name = "points", .numeric = true},
+                      {.name = "slowdown", .numeric = true, .unit = Unit::fraction},
+                      {"detail"}};
+  std::vector<std::vector<Value>> lines;
+  Fleet fleet{{}, inspection.devices().size()};
+  for (const Device& device : inspection.devices()) {
+    fleet.outliers += device.findings.empty() ? 0U : 1U;
+    fleet.without_like += device.ratios.empty() ? 1U : 0U;
+    for (const auto& [kind, finding] : device.findings) {
+      const auto cell = [&](const std::string& name) { return frame[name].at(device.row); };
+      lines.push_back({cell(column::host), cell(column::device), cell(column::device_address),
+                       cell(column::device_name), kind, finding.points,
+                       std::isnan(finding.slowdown) ? Value{} : finding.slowdown,
+                       detail_of(frame, glossary, kind, finding)});
+    }
+  }
+  for (const std::string& file : empty_files) {
+    lines.push_back({file, {}, {}, {}, "missing", {}, {}, "the file has no rows"});
+  }
+  fleet.devices += empty_files.size();
+  fleet.outliers += empty_files.size();
+  fleet.findings.size = lines.size();
+  for (std::size_t index = 0; index < schema.size(); ++index) {
+    std::vector<Value> cells;
+    std::ranges::transform(lines, std::back_inserter(cells),
+                           [&](const auto& line) { return line[index]; });
+    fleet.findings.set(Series::of_values(schema[index], std::move(cells)));
+  }
+  return fleet;
+}
+
+} // namespace gbench::analyze

@@ -1,0 +1,156 @@
+#include "analyze/report/report.hpp"
+
+#include "analyze/meaning.hpp"
+#include "analyze/report/html_page.hpp"
+#include "analyze/report/summary.hpp"
+#include "analyze/report/svg.hpp"
+#include "base/text.hpp"
+#include "gbench/errors.hpp"
+#include "results/layout.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+namespace gbench::analyze {
+namespace {
+
+/// A whole cluster's page names this many devices and files, and counts the rest.
+constexpr std::size_t most_listed = 32;
+
+Names recorded_warnings(const std::vector<Source>& sources) {
+  Names warnings;
+  for (const Source& source : sources) {
+    for (const auto& [pointer, value] : source.context) {
+      if (contains(pointer, "/warnings/") && warnings.size() < most_listed) {
+        warnings.push_back((sources.size() > 1 ? source.name + ": " : "") + to_text(value));
+      }
+    }
+  }
+  return warnings;
+}
+
+void print_devices(const Frame& frame, Page& page) {
+  Keys keys = device_keys(frame);
+  keys.insert(keys.end(), {&frame["gbench-version"], &frame["sbench-version"]});
+  const Rows rows = frame.all_rows();
+  std::erase_if(keys, [&](const Series* key) { return !key->has_any(rows); });
+  std::vector<Grid::Heading> headings;
+  for (const Series* key : keys) {
+    headings.push_back({key->name()});
+  }
+  headings.push_back({"rows", true});
+  const std::vector<Rows> devices = group_rows(rows, keys);
+  std::vector<Grid::Line> lines;
+  for (const Rows& device : std::span(devices).first(std::min(devices.size(), most_listed))) {
+    Names& cells = lines.emplace_back().cells;
+    for (const Series* key : keys) {
+      cells.push_back(display(key->column(), key->at(device.front())));
+    }
+    cells.push_back(std::to_string(device.size()));
+  }
+  page.grid(gbench::grid_of(headings, lines));
+  if (devices.size() > most_listed) {
+    page.paragraph(fmt::format("and {} more devices", devices.size() - most_listed), Style::faint);
+  }
+}
+
+std::string fact_text(const std::string& name, const Value& value) {
+  const double number = to_number(value);
+  if (name.ends_with("-bytes") && number > 0) {
+    return human_bytes(number);
+  }
+  if (name.ends_with("-hertz") && number > 0) {
+    return fmt::format("{:g} MHz", number / 1e6);
+  }
+  return name.ends_with("-per-second") && number > 0 ? fmt::format("{:g} GB/s", number / 1e9)
+                                                     : to_text(value);
+}
+
+/// A line for each object or list of the JSON.
+std::vector<Facts> facts_of(const Source& source) {
+  std::vector<Facts> facts{{"file", {source.name}}};
+  for (const auto& [pointer, value] : source.context) {
+    Names path = split(pointer.substr(std::min<std::size_t>(pointer.size(), 1)), '/');
+    const std::string name = path.back();
+    const bool is_item = !name.empty() && std::isdigit(static_cast<unsigned char>(name[0])) != 0;
+    const bool stands_alone = path.size() == 1;
+    path.resize(stands_alone ? 1 : path.size() - 1);
+    const std::string label = join(path, " ");
+    const std::string text = fact_text(is_item ? path.back() : name, value);
+    if (facts.back().label != label) {
+      facts.push_back({label, {}});
+    }
+    Names& items = facts.back().items;
+    if (label.ends_with("command-line") && !items.empty()) {
+      items.back() += " " + shell_word(text);
+    } else {
+      items.push_back(is_item || stands_alone ? text : fmt::format("{} {}", name, text));
+    }
+  }
+  std::erase_if(facts, [](const Facts& group) { return group.label.ends_with("warnings"); });
+  return facts;
+}
+
+/// Kernels of one size share a chart. Each stencil and histogram has its own, of its
+/// implementations.
+std::vector<Rows> chart_groups(const Frame& frame) {
+  std::vector<Rows> groups;
+  for (const Rows& rows : group_rows(ok_rows(frame), {&frame[family], &frame[column::device_name],
+                                                      &frame[column::backend]})) {
+    const std::string kind = frame[family].text(rows.front());
+    const std::vector<Rows> kernels = group_rows(rows, {&frame[column::name]});
+    if (kind == "stream" || kind == "launch-latency" || kernels.size() == rows.size()) {
+      groups.push_back(rows);
+    } else {
+      groups.insert(groups.end(), kernels.begin(), kernels.end());
+    }
+  }
+  std::ranges::sort(groups, {}, [](const Rows& rows) { return rows.front(); });
+  return groups;
+}
+
+void print_charts(const Frame& frame, const Glossary& glossary, HtmlPage& page) {
+  bool has_title = false;
+  for (const Rows& rows : chart_groups(frame)) {
+    try {
+      const Chart chart = make_chart(frame.take(rows), glossary, {});
+      // One bar would only repeat the summary.
+      if (!chart.bars || chart.curves.size() > 1) {
+        if (!std::exchange(has_title, true)) {
+          page.title("Charts");
+        }
+        page.figure(chart.title, chart.subtitle, svg_of(chart));
+      }
+    } catch (const Error& error) {
+      page.paragraph(fmt::format("No chart of {}: {}",
+                                 describe_point(frame, glossary, rows.front()), error.what()),
+                     Style::faint);
+    }
+  }
+}
+
+} // namespace
+
+std::string html_report(const Frame& frame, const std::vector<Source>& sources,
+                        const Glossary& glossary, const std::string& title) {
+  HtmlPage page;
+  print_troubles(frame, glossary, recorded_warnings(sources), page);
+  page.title("Summary");
+  page.paragraph(fmt::format("{} of {} rows have a result. Rates are of each kernel's largest "
+                             "problem, with its fastest settings.",
+                             ok_rows(frame).size(), frame.size),
+                 Style::faint);
+  print_figures(frame, glossary, page);
+  print_charts(frame, glossary, page);
+  page.title("Machine");
+  print_devices(frame, page);
+  for (const Source& source : std::span(sources).first(std::min(sources.size(), most_listed))) {
+    page.facts(facts_of(source));
+  }
+  if (sources.size() > most_listed) {
+    page.paragraph(fmt::format("and {} more files", sources.size() - most_listed), Style::faint);
+  }
+  return page.document(title);
+}
+
+} // namespace gbench::analyze

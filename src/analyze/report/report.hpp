@@ -1,0 +1,11 @@
+#pragma once
+
+#include "analyze/read/reader.hpp"
+
+namespace gbench::analyze {
+
+/// One HTML page, of a standardized frame and the files that it came from.
+std::string html_report(const Frame& frame, const std::vector<Source>& sources,
+                        const Glossary& glossary, const std::string& title);
+
+} // namespace gbench::analyze

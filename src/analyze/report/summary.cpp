@@ -1,0 +1,265 @@
+#include "analyze/report/summary.hpp"
+
+#include "analyze/aggregate.hpp"
+#include "analyze/meaning.hpp"
+#include "base/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace gbench::analyze {
+namespace {
+
+std::string rate_text(double gigabytes) {
+  return fmt::format("{:.{}f} GB/s", gigabytes, gigabytes < 100 ? 1 : 0);
+}
+
+/// The figures of all devices of one model.
+class Model {
+public:
+  using Figures = std::vector<std::pair<std::string, std::string>>;
+
+  Model(const Frame& frame, const Glossary& glossary, Rows rows)
+      : frame_(frame), glossary_(glossary), rates_(frame[column::bandwidth]),
+        times_(frame[column::time]), rows_(std::move(rows)),
+        kernels_(
+            group_rows(rows_, {&frame[family], &frame[column::name], &frame[column::metric]})) {
+    std::ranges::sort(kernels_, {}, [](const Rows& kernel) { return kernel.front(); });
+    for (const Rows& kernel : kernels_) {
+      if (label_of(kernel.front()) == "stream triad") {
+        triad_ = kernel;
+      }
+    }
+  }
+
+  [[nodiscard]] std::string title() const {
+    const std::size_t devices = group_rows(rows_, device_keys(frame_)).size();
+    const std::string name = frame_[column::device_name].text(rows_.front());
+    return (devices > 1 ? fmt::format("{} × ", devices) : "") + (name.empty() ? "device" : name);
+  }
+
+  [[nodiscard]] Figures figures() const {
+    Figures figures;
+    for (const Rows& kernel : kernels_) {
+      figures.emplace_back(label_of(kernel.front()),
+                           rates_.has_any(kernel) ? rate_of(kernel) : time_of(kernel));
+    }
+    for (int index = 0; const Plateau& plateau : find_plateaus(sweep_of(triad_))) {
+      figures.emplace_back(fmt::format("stream triad, plateau {}", ++index),
+                           fmt::format("{} at {}{}", rate_text(plateau.rate),
+                                       human_bytes(plateau.first_bytes),
+                                       plateau.last_bytes > plateau.first_bytes
+                                           ? " to " + human_bytes(plateau.last_bytes)
+                                           : ""));
+    }
+    return figures;
+  }
+
+private:
+  [[nodiscard]] std::string label_of(RowIndex row) const {
+    const std::string kind = frame_[family].text(row);
+    const std::string name = frame_[column::name].text(row);
+    const std::string metric = frame_[column::metric].text(row);
+    return (kind.empty() || kind == name ? "" : kind + " ") + name +
+           (metric.empty() ? "" : ", " + metric);
+  }
+
+  [[nodiscard]] double bytes_of(RowIndex row) const {
+    return std::round(1e9 * rates_.number(row) * times_.number(row));
+  }
+
+  /// A figure for each device: over its problems, the median of the fastest setup's executions.
+  [[nodiscard]] std::vector<double> per_device(const Rows& rows, const Series& figure,
+                                               Rows& fastest) const {
+    const std::string kind = frame_[family].text(rows.front());
+    const Keys problem = problem_keys(frame_, glossary_, kind);
+    const Keys setup = setup_keys(frame_, glossary_, kind);
+    std::vector<double> devices;
+    for (const Rows& device : group_rows(rows, device_keys(frame_))) {
+      std::vector<double> problems;
+      for (const Rows& same_problem : group_rows(device, problem)) {
+        const Rows best = std::ranges::min(group_rows(same_problem, setup), {},
+                                           [&](const Rows& one) { return median_of(times_, one); });
+        problems.push_back(median_of(figure, best));
+        fastest.insert(fastest.end(), best.begin(), best.end());
+      }
+      devices.push_back(aggregate(problems, Aggregation::median));
+    }
+    return devices;
+  }
+
+  [[nodiscard]] Rows largest(Rows rows) const {
+    double most = 0;
+    for (const RowIndex row : rows) {
+      most = std::fmax(most, bytes_of(row));
+    }
+    std::erase_if(rows, [&](RowIndex row) { return !(bytes_of(row) >= 0.9 * most); });
+    return rows.empty() ? rows_ : rows;
+  }
+
+  [[nodiscard]] std::string rate_of(const Rows& kernel) const {
+    Rows fastest;
+    const std::vector<double> rates = per_device(largest(kernel), rates_, fastest);
+    const double rate = aggregate(rates, Aggregation::median);
+    Names parts{rate_text(rate)};
+    const double share = median_of(frame_[column::percent_of_peak], fastest);
+    if (frame_[family].text(kernel.front()) != "stream" && !triad_.empty()) {
+      Rows unused;
+      const double stream =
+          aggregate(per_device(largest(triad_), rates_, unused), Aggregation::median);
+      parts.push_back(fmt::format("{:.0f}% of triad", 100 * rate / stream));
+    } else if (!std::isnan(share)) {
+      parts.push_back(fmt::format("{:.0f}% of peak", share));
+    }
+    if (const Series& paths = frame_[column::benchmark]; paths.varies(kernel)) {
+      const Names words = split(paths.text(fastest.front()), ' ');
+      const bool is_basic =
+          words.size() > 1 && words.back() == frame_[column::name].text(kernel.front());
+      parts.push_back(is_basic ? words[1] : words.back());
+    }
+    if (frame_[column::in_cache].number(fastest.front()) == 1) {
+      parts.emplace_back("in cache");
+    }
+    if (rates.size() > 1) {
+      parts.push_back("least " + rate_text(std::ranges::min(rates)));
+    }
+    return join(parts, ", ");
+  }
+
+  [[nodiscard]] std::string time_of(const Rows& kernel) const {
+    const Series& overhead = frame_["overhead"];
+    const bool sleeps = overhead.has_any(kernel);
+    Rows unused;
+    const std::vector<double> times = per_device(kernel, sleeps ? overhead : times_, unused);
+    return human_seconds(aggregate(times, Aggregation::median)) + (sleeps ? " overhead" : "") +
+           (times.size() > 1 ? ", most " + human_seconds(std::ranges::max(times)) : "");
+  }
+
+  /// Back to back, a small launch loses less to its start, and so shows the cache better.
+  [[nodiscard]] std::vector<std::pair<double, double>> sweep_of(const Rows& kernel) const {
+    std::map<double, double> rates;
+    for (const Rows& size : group_rows(kernel, {&frame_["array-size"], &frame_["dtype"]})) {
+      const double time = median_of(times_, size);
+      const double rate = median_of(rates_, size) * time /
+                          std::fmin(time, median_of(frame_[column::batch_time], size));
+      if (std::isfinite(rate) && std::isfinite(bytes_of(size.front()))) {
+        rates[bytes_of(size.front())] = rate;
+      }
+    }
+    constexpr std::size_t fewest_sizes = 4;
+    return {rates.size() < fewest_sizes ? rates.end() : rates.begin(), rates.end()};
+  }
+
+  const Frame& frame_;
+  const Glossary& glossary_;
+  const Series& rates_;
+  const Series& times_;
+  Rows rows_;
+  std::vector<Rows> kernels_;
+  Rows triad_;
+};
+
+/// The lines of all models stay together by family, and a family's in the order of measuring.
+void place_label(Names& labels, const std::string& label) {
+  if (std::ranges::count(labels, label) == 0) {
+    const auto kin = std::find_if(labels.rbegin(), labels.rend(), [&](const std::string& other) {
+      return split(other, ' ').front() == split(label, ' ').front();
+    });
+    labels.insert(kin == labels.rend() ? labels.end() : kin.base(), label);
+  }
+}
+
+Names describe_all(const Frame& frame, const Glossary& glossary, const Rows& rows) {
+  constexpr std::size_t most = 200;
+  Names items;
+  for (const RowIndex row : std::span(rows).first(std::min(rows.size(), most))) {
+    const std::string reason = frame[column::reason].text(row);
+    items.push_back(fmt::format(
+        "{}: {}: {}{}", describe_device(frame, row), describe_point(frame, glossary, row),
+        frame[column::status].text(row), reason.empty() ? "" : ": " + reason));
+  }
+  if (rows.size() > most) {
+    items.push_back(fmt::format("and {} more", rows.size() - most));
+  }
+  return items;
+}
+
+} // namespace
+
+std::vector<Plateau> find_plateaus(const std::vector<std::pair<double, double>>& sweep) {
+  constexpr double least_share = 0.8;
+  std::vector<Plateau> plateaus;
+  auto first = std::ranges::max_element(sweep, {}, [](const auto& point) { return point.second; });
+  while (first != sweep.end()) {
+    std::vector<double> rates{first->second};
+    auto end = first + 1;
+    for (; end != sweep.end() && end->second >= least_share * aggregate(rates, Aggregation::median);
+         ++end) {
+      rates.push_back(end->second);
+    }
+    // A lone size between two plateaus is the slope from one to the next.
+    if (rates.size() > 1 || plateaus.empty() || end == sweep.end()) {
+      plateaus.push_back({first->first, (end - 1)->first, aggregate(rates, Aggregation::median)});
+    }
+    first = end;
+  }
+  return plateaus;
+}
+
+void print_figures(Frame frame, const Glossary& glossary, Page& page) {
+  to_gigabytes(frame);
+  std::vector<Rows> models =
+      group_rows(ok_rows(frame), {&frame[column::device_name], &frame[column::backend]});
+  std::ranges::sort(models, {}, [](const Rows& rows) { return rows.front(); });
+  std::vector<Grid::Heading> headings{{""}};
+  Names labels;
+  std::map<std::string, Names> cells;
+  for (const Rows& rows : models) {
+    const Model model(frame, glossary, rows);
+    for (const auto& [label, text] : model.figures()) {
+      place_label(labels, label);
+      cells.try_emplace(label, models.size() + 1, "-").first->second[headings.size()] = text;
+    }
+    headings.push_back({model.title()});
+  }
+  std::vector<Grid::Line> lines;
+  for (const std::string& label : labels) {
+    lines.emplace_back(Grid::Line{cells[label]}).cells.front() = label;
+  }
+  if (!lines.empty()) {
+    page.grid(gbench::grid_of(headings, lines));
+  }
+}
+
+void print_troubles(const Frame& frame, const Glossary& glossary, Names warnings, Page& page) {
+  const auto rows_with = [&](const std::string& name, const std::vector<Value>& values) {
+    Rows rows = frame.all_rows();
+    std::erase_if(rows, [&, &series = frame[name]](RowIndex row) {
+      return std::ranges::count(values, series.at(row)) == 0;
+    });
+    return rows;
+  };
+  if (const Rows bad = rows_with(column::status, {status::failed, status::wrong}); !bad.empty()) {
+    page.list(fmt::format("{} failed or wrong", bad.size()), describe_all(frame, glossary, bad),
+              Style::bad);
+  }
+  for (const Rows& rows : group_rows(rows_with(column::throttled, {true}), device_keys(frame))) {
+    warnings.push_back(fmt::format("{} was throttled in {} rows; check its power limit and cooling",
+                                   describe_device(frame, rows.front()), rows.size()));
+  }
+  if (const Rows unchecked = rows_with("verify", {false}); !unchecked.empty()) {
+    warnings.push_back(fmt::format(
+        "{} rows are not verified; run without --no-verify and GBENCH_VERIFY", unchecked.size()));
+  }
+  if (const Rows skipped = rows_with(column::status, {status::skipped}); !skipped.empty()) {
+    warnings.push_back(fmt::format("{} rows were skipped, such as {}", skipped.size(),
+                                   describe_all(frame, glossary, {skipped.front()}).front()));
+  }
+  if (!warnings.empty()) {
+    page.list("Warnings", warnings, Style::doubtful);
+  }
+}
+
+} // namespace gbench::analyze

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+namespace gbench {
+
+/// This process's place among those that srun or mpirun started. A count is 0 where it is unknown.
+struct Rank {
+  std::int64_t number = 0;
+  std::int64_t count = 0;
+  /// Among the ranks on this host.
+  std::int64_t local_number = 0;
+  std::int64_t local_count = 0;
+};
+
+/// From the environment; nothing outside a launcher. Throws UsageError for a value that is no rank.
+std::optional<Rank> launcher_rank();
+
+} // namespace gbench

@@ -1,0 +1,143 @@
+// analyze outliers and analyze report.
+
+#include "analyze/frame_output.hpp"
+#include "analyze/meaning.hpp"
+#include "analyze/outliers.hpp"
+#include "analyze/report/report.hpp"
+#include "base/console.hpp"
+#include "base/text.hpp"
+#include "cli/analysis.hpp"
+#include "gbench/errors.hpp"
+
+#include <algorithm>
+#include <unistd.h>
+
+namespace gbench {
+namespace {
+
+using namespace analyze;
+
+const Text threshold{
+    {.name = "threshold",
+     .role = Role::run,
+     .help = "A device is slow only beyond this, and beyond the fleet's own spread",
+     .fallback = "5",
+     .placeholder = "PERCENT"}};
+
+const Text page_output{{.name = "output",
+                        .role = Role::run,
+                        .help = "The .html file to write",
+                        .when_unset = "stdout, unless that is a terminal",
+                        .letter = 'o',
+                        .placeholder = "FILE"}};
+
+const Text title{{.name = "title",
+                  .role = Role::run,
+                  .help = "The page's heading",
+                  .when_unset = "gbench report",
+                  .letter = 't',
+                  .placeholder = "TEXT"}};
+
+int outliers(const Invocation& call) {
+  const double least = fraction_of(call, threshold);
+  Names files = result_files(call.operands);
+  const std::vector<Destination> destinations = table_destinations(call, files);
+  // A node that died at the start leaves nothing, or only a header. That is a finding, not an
+  // error.
+  const auto empty = std::ranges::stable_partition(files, [](const std::string& file) {
+    std::error_code reported_on_reading;
+    return !fs::is_regular_file(file, reported_on_reading) || fs::file_size(file) > 0;
+  });
+  Names empty_files(empty.begin(), empty.end());
+  files.erase(empty.begin(), empty.end());
+  const Glossary glossary = glossary_of(call.catalogue);
+  auto [frame, sources] = read_results(files, glossary);
+  for (const Source& source : sources) {
+    if (source.first_row == source.end_row) {
+      empty_files.push_back(source.name);
+    }
+  }
+  if (frame.size > 0 && frame.find(column::time) == nullptr) {
+    throw FileError("{} has no times to compare", files.front());
+  }
+  const Rows kept = apply_filter(frame, call);
+  for (Source& source : sources) {
+    for (RowIndex* row : {&source.first_row, &source.end_row}) {
+      *row = static_cast<RowIndex>(std::ranges::lower_bound(kept, *row) - kept.begin());
+    }
+  }
+  standardize(frame);
+  const Fleet fleet = find_outliers(std::move(frame), sources, empty_files, glossary, least);
+  const std::string verdict =
+      fmt::format("{} of {} devices stand{} out", fleet.outliers, fleet.devices,
+                  fleet.outliers == 1 ? "s" : "") +
+      (fleet.without_like > 0 ? fmt::format("; {} had no like to compare with", fleet.without_like)
+                              : "");
+  write_to(destinations, [&](Format format, Sink& sink) {
+    if (format == Format::csv) {
+      write_csv(fleet.findings, sink);
+    } else if (format == Format::json) {
+      write_json(fleet.findings, sink,
+                 {{"/devices", static_cast<std::int64_t>(fleet.devices)}, {"/threshold", least}});
+    } else {
+      const std::unique_ptr<Page> page = page_for(format, sink);
+      if (fleet.outliers > 0) {
+        page->grid(grid_of(fleet.findings, ""));
+      }
+      page->paragraph(verdict, fleet.outliers > 0 ? Style::bad : Style::good);
+    }
+  });
+  if (const Format format = destinations.back().format;
+      format == Format::csv || format == Format::json) {
+    console::note(verdict);
+  }
+  if (fleet.devices == 0) {
+    throw Error("there is no device to judge");
+  }
+  return fleet.outliers > 0 ? exit_code::finding : exit_code::success;
+}
+
+int report(const Invocation& call) {
+  const Names files = result_files(call.operands);
+  const std::string out = call.options.value_or(page_output, "-");
+  if (out != "-") {
+    if (const std::string name = lower(out); !name.ends_with(".html") && !name.ends_with(".htm")) {
+      call.options.refuse(page_output, "the name must end in .html");
+    }
+    check_output(out, files);
+  } else if (!call.options.has(page_output) && isatty(STDOUT_FILENO) != 0) {
+    throw UsageError("name the page to write, as in -o report.html");
+  }
+  const Glossary glossary = glossary_of(call.catalogue);
+  auto [frame, sources] = read_results(files, glossary);
+  apply_filter(frame, call);
+  standardize(frame);
+  const std::string page =
+      html_report(frame, sources, glossary, call.options.value_or(title, "gbench report"));
+  out == "-" ? Sink().write(page) : replace_file(out, page);
+  return exit_code::success;
+}
+
+} // namespace
+
+Command outliers_command() {
+  return {
+      .path = "analyze outliers",
+      .operands = "FILE...",
+      .summary = "Name the devices that are slower than their like, or whose rows are failed, "
+                 "wrong or missing",
+      .example = "results/ --threshold 3",
+      .parameters = {&threshold, &options::filter, &options::table_output, &options::table_format},
+      .run = outliers};
+}
+
+Command report_command() {
+  return {.path = "analyze report",
+          .operands = "FILE...",
+          .summary = "Write one self-contained page with a summary and charts",
+          .example = "suite.json -o report.html",
+          .parameters = {&page_output, &title, &options::filter},
+          .run = report};
+}
+
+} // namespace gbench

@@ -1,0 +1,185 @@
+#include "analyze/frame_output.hpp"
+#include "analyze/meaning.hpp"
+#include "analyze/report/summary.hpp"
+#include "backends/cpu/team.hpp"
+#include "base/console.hpp"
+#include "base/signals.hpp"
+#include "base/text.hpp"
+#include "cli/analysis.hpp"
+#include "cli/arguments.hpp"
+#include "cli/run_options.hpp"
+#include "cli/tree.hpp"
+#include "gbench/errors.hpp"
+#include "gbench/options.hpp"
+#include "measure/sampling.hpp"
+#include "run/rows.hpp"
+#include "suite/conditions.hpp"
+#include "suite/suites.hpp"
+
+#include <algorithm>
+#include <unistd.h>
+
+namespace gbench {
+namespace {
+
+const Text only{{.name = "only",
+                 .role = Role::run,
+                 .help = "Leave out the other kind of device",
+                 .choices = {{"cpu"}, {"gpu"}}}};
+
+const Benchmark& any_benchmark(const Catalogue& catalogue, DeviceKind kind) {
+  return *std::ranges::find(catalogue.benchmarks, kind, &Benchmark::device);
+}
+
+bool is_typed(const Invocation& call, const Parameter& parameter) {
+  return find_setting(call.settings, parameter) != nullptr;
+}
+
+/// Every GPU, unless --device or a launcher chooses.
+std::vector<DeviceInfo> chosen_gpus(const Invocation& call) {
+  Settings settings;
+  std::ranges::copy_if(call.settings, std::back_inserter(settings), [](const Setting& setting) {
+    return setting.name == options::device.name || setting.name == options::backend.name;
+  });
+  const bool is_asked_for = !settings.empty() || call.options.has(only);
+  if (!is_typed(call, options::device) && !launcher_rank()) {
+    settings.push_back({options::device.name, {"all"}});
+  }
+  std::vector<DeviceInfo> gpus;
+  try {
+    const Job job(any_benchmark(call.catalogue, DeviceKind::gpu), settings, call.machine,
+                  Mode::measure);
+    for (std::uint64_t index = 0; index < job.size(); ++index) {
+      gpus.push_back(job.device_for(job.point(index)));
+    }
+  } catch (const NoDevice&) {
+    if (is_asked_for) {
+      throw;
+    }
+    console::note("no GPU found, so the suite runs on the CPU alone");
+  }
+  return gpus;
+}
+
+std::vector<DeviceInfo> chosen_devices(const Invocation& call) {
+  const std::string kind = call.options.value_or(only, "");
+  for (const Parameter* option :
+       Parameters{&options::threads, &options::device, &options::backend}) {
+    if (is_typed(call, *option) && kind == (option == &options::threads ? "gpu" : "cpu")) {
+      throw UsageError("--{} cannot act with --only {}", option->name, kind);
+    }
+  }
+  std::vector<DeviceInfo> devices = kind == "cpu" ? std::vector<DeviceInfo>{} : chosen_gpus(call);
+  if (kind != "gpu") {
+    devices.insert(devices.begin(), call.machine.device(cpu_backend_name, 0));
+  }
+  return devices;
+}
+
+/// The device comes first, then what the user typed, and the suite's own options fill in the rest.
+Settings settings_for(const Benchmark& benchmark, const suite::Entry& entry,
+                      const DeviceInfo& device, const Settings& typed) {
+  Settings settings{{options::device.name, {std::to_string(device.id)}}};
+  if (device.kind == DeviceKind::gpu) {
+    settings.push_back({options::backend.name, {device.backend}});
+  }
+  for (const Settings& more :
+       {typed, parse_arguments(split_words(entry.options), parameters_of(benchmark)).settings}) {
+    std::ranges::copy_if(more, std::back_inserter(settings), [&](const Setting& setting) {
+      return std::ranges::count(settings, setting.name, &Setting::name) == 0;
+    });
+  }
+  return settings;
+}
+
+Names warnings_for(const DeviceInfo& device, const Invocation& call) {
+  if (device.kind == DeviceKind::gpu) {
+    return suite::gpu_warnings(device);
+  }
+  const Sweep counts({&options::threads}, call.settings);
+  std::int64_t threads = 0;
+  for (std::uint64_t index = 0; index < counts.size(); ++index) {
+    const Point point = counts.point(index);
+    threads = std::max(threads, point.has(options::threads) ? point[options::threads]
+                                                            : default_thread_count());
+  }
+  return suite::cpu_warnings(threads);
+}
+
+std::string suite_named(const Names& operands) {
+  std::string name = operands.empty() ? suite::names.front() : lower(operands.front());
+  if (std::ranges::count(suite::names, name) == 0) {
+    throw UsageError("there is no suite '{}'; there are: {}", operands.front(),
+                     join(suite::names, ", "));
+  }
+  return name;
+}
+
+int run_suite(const Invocation& call) {
+  const std::string name = suite_named(call.operands);
+  defer_signals();
+  Request request = make_request(call.settings, call.command_line);
+  for (const DeviceInfo& device : chosen_devices(call)) {
+    for (const suite::Entry& entry : suite::entries(name, device)) {
+      for (const Benchmark* benchmark : benchmarks_below(call.catalogue, split(entry.path, ' '))) {
+        request.tasks.push_back(
+            {benchmark, settings_for(*benchmark, entry, device, request.settings)});
+      }
+    }
+    std::ranges::copy(warnings_for(device, call), std::back_inserter(request.warnings));
+  }
+  if (request.mode != Mode::measure) {
+    return run(request, call.machine);
+  }
+
+  // The summary takes the place of stdout's table, and goes to stderr where stdout has other work.
+  const auto out = std::ranges::find(request.destinations, fs::path(), &Destination::path);
+  const Format format = out->format;
+  const bool takes_stdout = format == Format::table || format == Format::markdown;
+  if (takes_stdout && !is_typed(call, options::report)) {
+    request.destinations.erase(out);
+  }
+  std::vector<Row> rows;
+  request.observe = [&](const Row& row) { rows.push_back(row); };
+  request.compiles_ahead = true;
+  const auto print_summary = [&] {
+    if (rows.empty() || (!takes_stdout && call.is_on(options::quiet))) {
+      return;
+    }
+    const analyze::Glossary glossary = glossary_of(call.catalogue);
+    analyze::Frame frame = analyze::frame_of(rows, glossary);
+    standardize(frame);
+    Sink sink = takes_stdout ? Sink() : Sink::standard_error();
+    const std::unique_ptr<Page> page = analyze::page_for(format, sink);
+    page->title(fmt::format("gbench suite {} on {}", name, host_name()));
+    print_figures(frame, glossary, *page);
+    print_troubles(frame, glossary, request.warnings, *page);
+  };
+  try {
+    const int code = run(request, call.machine);
+    print_summary();
+    return code;
+  } catch (const std::exception&) {
+    print_summary();
+    throw;
+  }
+}
+
+} // namespace
+
+Command suite_command() {
+  Parameters parameters{&only,          &options::device,     &options::backend, &options::threads,
+                        &options::seed, &options::kernel_dir, &options::verify};
+  std::ranges::copy_if(run_parameters(), std::back_inserter(parameters),
+                       [](const Parameter* parameter) {
+                         return !parameter->name.starts_with("tune") && parameter != &options::help;
+                       });
+  return {.path = "suite",
+          .operands = "[quick|full|stencils]",
+          .summary = "Run all five families on the CPU and each GPU, and sum the machine up",
+          .example = "quick -o '{host}.json'",
+          .parameters = parameters,
+          .run = run_suite};
+}
+
+} // namespace gbench

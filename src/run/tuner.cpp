@@ -1,0 +1,231 @@
+#include "run/tuner.hpp"
+
+#include "base/signals.hpp"
+#include "base/text.hpp"
+#include "gbench/options.hpp"
+#include "measure/sampling.hpp"
+#include "measure/statistics.hpp"
+#include "run/execution.hpp"
+#include "run/tuning_space.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+namespace gbench {
+namespace {
+
+using Rows = std::vector<Row>;
+
+const std::string variant = "variant";
+const std::string gain = "gain";
+const std::string command = "command";
+
+/// The geometric mean over a point's cases, so that each counts alike. NaN unless all are ok.
+double time_of(const Rows& rows) {
+  double logarithms = 0;
+  for (const Row& row : rows) {
+    logarithms += std::log(row.number(column::time));
+  }
+  return std::exp(logarithms / static_cast<double>(rows.size()));
+}
+
+/// Positions that differ only in what has no part, or is chosen anew, come to the same thing.
+std::string settings_in_force(const Plan& plan) {
+  std::string text;
+  for (const PlannedCase& planned : plan.cases) {
+    std::map<std::string, std::string> sorted;
+    for (const auto& [parameter, value] : planned.point) {
+      sorted[parameter->name] = to_text(value);
+    }
+    for (const auto& [name, value] : sorted) {
+      text += value.empty() ? "" : fmt::format("{}={} ", name, value);
+    }
+  }
+  return text;
+}
+
+std::string typed_option(const Parameter& parameter, const Value& value) {
+  if (std::holds_alternative<bool>(value) || std::holds_alternative<Tuple>(value)) {
+    return spell(parameter, value);
+  }
+  const std::string text = to_text(value);
+  return fmt::format("--{}{}{}", parameter.name, text.starts_with('-') ? '=' : ' ',
+                     shell_word(text));
+}
+
+/// What the user typed, and what the search set.
+std::string command_for(const Job& job, const Point& point, const Point& typed) {
+  Names words{"gbench", job.benchmark().path};
+  for (const auto& [parameter, value] : point) {
+    if (is_set(value) &&
+        (find_setting(job.settings(), *parameter) != nullptr || value != typed.value(*parameter))) {
+      words.push_back(typed_option(*parameter, value));
+    }
+  }
+  return join(words, " ");
+}
+
+class Tuner {
+public:
+  Tuner(const Job& job, std::uint64_t index, const CheckedPoint& defaults, double seconds,
+        const TuningObserver& observer)
+      : job_(job), typed_(job.point(index)), defaults_(defaults),
+        space_(job, typed_, defaults.plan), seconds_(seconds), observer_(observer) {}
+
+  std::string run(std::int64_t executions) {
+    const Rows first = run_point(defaults_, Trial{});
+    if (std::isfinite(time_of(first))) {
+      note_proportions(first);
+    }
+    tried_.insert(settings_in_force(defaults_.plan));
+    // The two closing measurements are part of the time, and cost about what this one did.
+    reserve_ = std::min(2 * elapsed(), seconds_ / 2);
+    const Landscape landscape{
+        space_.sizes(), [&](const Position& position) { return is_worth_trying(position); },
+        [&](const Position& position, double hopeless) { return trial(position, hopeless); },
+        [&] { return elapsed() + reserve_ < seconds_; }};
+    const Found best = search(landscape, {space_.start(), std::fmin(time_of(first), HUGE_VAL)},
+                              defaults_.plan.point.count(options::seed));
+    const std::string effort =
+        fmt::format("{}{} setting{} in {:.1f} s", best.is_exhaustive ? "all " : "", tried_.size(),
+                    tried_.size() == 1 ? "" : "s", elapsed());
+    return conclude(best.position != space_.start() ? space_.at(best.position) : std::nullopt,
+                    executions, effort);
+  }
+
+private:
+  [[nodiscard]] double elapsed() const { return host_seconds() - start_; }
+
+  [[nodiscard]] Rows run_point(const CheckedPoint& checked,
+                               const std::optional<Trial>& trial) const {
+    throw_if_interrupted();
+    observer_.trying(std::min(elapsed() / seconds_, 1.0), fmt::format("setting {}", tried_.size()));
+    Rows rows;
+    try {
+      execute_point(job_.benchmark(), checked,
+                    {[](std::size_t) {}, [&](Row row) { rows.push_back(std::move(row)); }}, trial);
+    } catch (const DeviceLost&) {
+      record(rows, "trial", 0, "");
+      throw;
+    }
+    return rows;
+  }
+
+  void note_proportions(const Rows& rows) {
+    for (const Row& row : rows) {
+      proportions_.push_back(row.number(column::time) / time_of(rows));
+    }
+  }
+
+  [[nodiscard]] bool is_worth_trying(const Position& position) const {
+    const std::optional<TuningSpace::Candidate> candidate = space_.at(position);
+    return candidate && !tried_.contains(settings_in_force(candidate->checked.plan));
+  }
+
+  std::optional<double> trial(const Position& position, double hopeless) {
+    const std::optional<TuningSpace::Candidate> candidate = space_.at(position);
+    if (!candidate) {
+      return std::nullopt;
+    }
+    tried_.insert(settings_in_force(candidate->checked.plan));
+    Trial limits{.timeout = seconds_ / 50};
+    for (const double proportion : proportions_) {
+      limits.hopeless.push_back(hopeless * proportion);
+    }
+    Rows rows = run_point(candidate->checked, limits);
+    const double time = time_of(rows);
+    const bool is_verified = std::ranges::all_of(rows, &Row::is_ok);
+    std::erase_if(rows, [](const Row& row) { return row.text(column::status) != status::wrong; });
+    record(rows, "trial", 0, command_for(job_, candidate->point, typed_));
+    if (std::isnan(time)) {
+      return std::nullopt;
+    }
+    // What was dropped is not verified, so its time may guide the search but never win it.
+    return is_verified ? time : std::max(time, hopeless);
+  }
+
+  void record(Rows rows, const std::string& kind, std::int64_t execution,
+              const std::string& line) const {
+    for (Row& row : rows) {
+      row.set(column::execution, execution);
+      row.set(variant, kind);
+      row.set(command, line);
+      if (!row.is_ok()) {
+        row.set(column::time, Unset{});
+      }
+      observer_.finished(std::move(row));
+    }
+  }
+
+  [[nodiscard]] std::string conclude(const std::optional<TuningSpace::Candidate>& winner,
+                                     std::int64_t executions, const std::string& effort) const {
+    const std::string default_line = command_for(job_, typed_, typed_);
+    const std::string line = winner ? command_for(job_, winner->point, typed_) : default_line;
+    std::vector<double> gains;
+    bool default_is_ok = true;
+    bool winner_is_ok = true;
+    for (std::int64_t execution = 0; execution < executions; ++execution) {
+      const Rows before = run_point(defaults_, std::nullopt);
+      record(before, "default", execution, default_line);
+      default_is_ok = default_is_ok && std::isfinite(time_of(before));
+      if (winner) {
+        Rows after = run_point(winner->checked, std::nullopt);
+        for (std::size_t index = 0; index < after.size(); ++index) {
+          after[index].set(gain,
+                           before[index].number(column::time) / after[index].number(column::time));
+        }
+        record(after, "tuned", execution, line);
+        winner_is_ok = winner_is_ok && std::isfinite(time_of(after));
+        gains.push_back(time_of(before) / time_of(after));
+      }
+    }
+    if (!default_is_ok) {
+      return winner && winner_is_ok
+                 ? fmt::format("the default is not ok; the best of {} is\n{}", effort, line)
+                 : fmt::format("none of {} gave a verified result", effort);
+    }
+    if (!winner) {
+      return fmt::format("no gain: the default is the best of {}\n{}", effort, default_line);
+    }
+    const double ratio = winner_is_ok ? summarize(gains).median : 0;
+    if (ratio <= 1) {
+      return fmt::format("no gain: measured again, the best of {} did not beat the default\n{}",
+                         effort, default_line);
+    }
+    return fmt::format("a gain of {:.1f}% over the default, from {}\n{}", 100 * (ratio - 1), effort,
+                       line);
+  }
+
+  const Job& job_;
+  Point typed_;
+  const CheckedPoint& defaults_;
+  TuningSpace space_;
+  double seconds_;
+  const TuningObserver& observer_;
+  double start_ = host_seconds();
+  double reserve_ = 0;
+  /// Each case's time over the point's.
+  std::vector<double> proportions_;
+  std::set<std::string> tried_;
+};
+
+} // namespace
+
+void add_tuning_columns(Schema& schema) {
+  // A mean over the default and the winner would say nothing.
+  std::ranges::find(schema, column::bandwidth, &Column::name)->averaged = false;
+  schema.insert(std::ranges::find(schema, column::bandwidth, &Column::name),
+                {variant, Kind::tuning});
+  schema.insert(
+      std::ranges::find(schema, column::status, &Column::name),
+      {{.name = gain, .numeric = true, .unit = Unit::ratio, .headline = true}, {command}});
+}
+
+std::string tune_point(const Job& job, std::uint64_t index, const CheckedPoint& defaults,
+                       double seconds, std::int64_t executions, const TuningObserver& observer) {
+  return Tuner(job, index, defaults, seconds, observer).run(executions);
+}
+
+} // namespace gbench

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "results/row.hpp"
+#include "run/job.hpp"
+
+#include <functional>
+
+namespace gbench {
+
+struct TuningObserver {
+  /// With the share of the time that is used.
+  std::function<void(double, const std::string&)> trying;
+  std::function<void(Row)> finished;
+};
+
+/// The columns that --tune adds to a schema.
+void add_tuning_columns(Schema& schema);
+
+/// Searches for about `seconds`, and then measures the default and the winner in turn, `executions`
+/// times. Their rows go to the observer, as do those of a trial that was wrong. Returns the gain
+/// and the command that reproduces it, in words. Throws DeviceLost.
+std::string tune_point(const Job& job, std::uint64_t index, const CheckedPoint& defaults,
+                       double seconds, std::int64_t executions, const TuningObserver& observer);
+
+} // namespace gbench

@@ -1,0 +1,145 @@
+#include "sweep/search.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+#include <set>
+
+namespace gbench {
+namespace {
+
+constexpr double small_space = 64;
+/// Slower than the best by this factor after a few samples, a position is dropped.
+constexpr double clear_loss = 1.05;
+/// Every so many trials, a jump looks beyond the nearest valley.
+constexpr int trials_per_jump = 4;
+
+class Search {
+public:
+  Search(const Landscape& landscape, const Found& start, std::uint64_t seed)
+      : landscape_(landscape), random_(seed), best_(start), seen_{start.position},
+        frontier_{{start.time, start.position}} {}
+
+  Found run() {
+    double size = 1;
+    for (const std::size_t values : landscape_.sizes) {
+      size *= static_cast<double>(values);
+    }
+    for (int trial = 1; !frontier_.empty() && landscape_.has_time(); ++trial) {
+      const bool jumps = size > small_space && trial % trials_per_jump == 0;
+      if (const std::optional<Position> next = jumps ? jump() : step()) {
+        visit(*next);
+      }
+    }
+    // Valid positions may lie beyond invalid ones in every direction, where no step leads.
+    Position position(landscape_.sizes.size());
+    for (bool more = size <= small_space; more && landscape_.has_time(); more = advance(position)) {
+      if (is_new(position)) {
+        visit(position);
+      }
+    }
+    best_.is_exhaustive = size <= small_space && landscape_.has_time();
+    return best_;
+  }
+
+private:
+  std::size_t below(std::size_t count) { return random_() % count; }
+
+  /// Like an odometer. False once it has come round.
+  bool advance(Position& position) const {
+    for (std::size_t dimension = 0; dimension < position.size(); ++dimension) {
+      if (++position[dimension] < landscape_.sizes[dimension]) {
+        return true;
+      }
+      position[dimension] = 0;
+    }
+    return false;
+  }
+
+  [[nodiscard]] bool is_new(const Position& position) const {
+    return !seen_.contains(position) && landscape_.is_valid(position);
+  }
+
+  /// The nearest valid position in each direction, if it is untried.
+  [[nodiscard]] std::vector<Position> neighbours(const Position& centre) const {
+    std::vector<Position> found;
+    for (std::size_t dimension = 0; dimension < centre.size(); ++dimension) {
+      for (const std::size_t stride : {std::size_t{1}, SIZE_MAX}) { // up, and down by wrapping
+        Position next = centre;
+        do {
+          next[dimension] += stride;
+        } while (next[dimension] < landscape_.sizes[dimension] && !seen_.contains(next) &&
+                 !landscape_.is_valid(next));
+        if (next[dimension] < landscape_.sizes[dimension] && !seen_.contains(next)) {
+          found.push_back(std::move(next));
+        }
+      }
+    }
+    return found;
+  }
+
+  std::optional<Position> step() {
+    for (; !frontier_.empty(); frontier_.erase(frontier_.begin())) {
+      const std::vector<Position> open = neighbours(frontier_.begin()->second);
+      // A direction that has just gained is likely to gain again.
+      if (std::ranges::count(open, onward_) > 0) {
+        return onward_;
+      }
+      if (!open.empty()) {
+        return open[below(open.size())];
+      }
+    }
+    return std::nullopt;
+  }
+
+  /// Two options at once, as a tile that gets wider and flatter needs.
+  std::optional<Position> jump() {
+    for (int attempt = 0; attempt < 20; ++attempt) {
+      Position next = best_.position;
+      for (int change = 0; change < 2; ++change) {
+        const std::size_t dimension = below(next.size());
+        next[dimension] = below(landscape_.sizes[dimension]);
+      }
+      if (is_new(next)) {
+        return next;
+      }
+    }
+    return std::nullopt;
+  }
+
+  void visit(const Position& position) {
+    seen_.insert(position);
+    const auto measure = [&] {
+      return landscape_.measure(position, best_.time * clear_loss).value_or(HUGE_VAL);
+    };
+    double time = measure();
+    if (time < best_.time) {
+      // One lucky measurement would stand in the way of every true gain after it.
+      time = std::max(time, measure());
+    }
+    frontier_.emplace(time, position);
+    if (time < best_.time) {
+      onward_ = position;
+      for (std::size_t dimension = 0; dimension < position.size(); ++dimension) {
+        onward_[dimension] += position[dimension] - best_.position[dimension];
+      }
+      best_ = {position, time};
+    }
+  }
+
+  const Landscape& landscape_;
+  std::mt19937_64 random_;
+  Found best_;
+  std::set<Position> seen_;
+  /// Tried positions that may have untried neighbours, the fastest first.
+  std::set<std::pair<double, Position>> frontier_;
+  Position onward_;
+};
+
+} // namespace
+
+Found search(const Landscape& landscape, const Found& start, std::uint64_t seed) {
+  return Search(landscape, start, seed).run();
+}
+
+} // namespace gbench

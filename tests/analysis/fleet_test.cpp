@@ -1,0 +1,132 @@
+#include "analysis/files.hpp"
+#include "base/process.hpp"
+#include "support/catch.hpp"
+
+#include <fmt/core.h>
+
+#include <random>
+
+namespace gbench::test {
+namespace {
+
+/// Each host has one GPU, which ran STREAM's copy at twenty sizes.
+class Cluster : public Sandbox {
+public:
+  double noise = 0.005;
+
+  void add(
+      const std::string& host, const std::function<double(int)>& slowdown = [](int) { return 1; },
+      const std::string& model = "A", int sizes = 20) {
+    std::string text =
+        "name,time,status,array-size,benchmark-name,backend,device,device-name,host\n";
+    for (int size = 1; size <= sizes; ++size) {
+      const double time = size * slowdown(size) * (1 + (noise * normal_(random_)));
+      text += fmt::format("copy,{},{},{},stream cuda-hip native,cuda,0,{},{}\n", time,
+                          time > 0 ? "ok" : "wrong", size, model, host);
+    }
+    write("runs/" + host + ".csv", text);
+  }
+
+  void add_healthy(int count) {
+    for (int host = 0; host < count; ++host) {
+      add(fmt::format("n{}", host));
+    }
+  }
+
+  std::string found(const std::string& options = "") {
+    const Result result = run("analyze outliers runs " + options);
+    CHECK(result.code == (result.rows().empty() ? 0 : 4));
+    return cells(result.rows(), "host") + ": " + cells(result.rows(), "finding");
+  }
+
+private:
+  std::mt19937 random_{1};
+  std::normal_distribution<double> normal_;
+};
+
+TEST_CASE("outliers names slow, wrong and incomplete devices, and no others", "[fleet]") {
+  Cluster cluster;
+  cluster.add_healthy(200);
+  cluster.add("other-model", [](int) { return 3; }, "B");
+  cluster.add("fast", [](int) { return 0.5; });
+  cluster.add("nearly", [](int) { return 1.03; });
+  CHECK(cluster.found() == ": ");
+  CHECK(cluster.found("--threshold 2") == "nearly: slow");
+  cluster.add("at-one-size", [](int size) { return size == 7 ? 1.2 : 1; });
+  cluster.add("bad", [](int size) { return size == 2 ? NAN : 1; });
+  cluster.add("cut", [](int) { return 1; }, "A", 18);
+  cluster.write("runs/dead.csv", "");
+  CHECK(cluster.found() == "at-one-size bad cut runs/dead.csv: slow wrong missing missing");
+  const CsvRows rows = cluster.run("analyze outliers runs").rows();
+  CHECK(number(rows[0], "slowdown") == Approx(0.2).margin(0.02));
+  CHECK_CONTAINS(rows[0].at("detail"), "array-size 7");
+  CHECK(rows[2].at("points") == "2");
+}
+
+TEST_CASE("a noisy fleet raises no alarm, and still shows a device that is slow throughout",
+          "[fleet]") {
+  Cluster cluster;
+  cluster.noise = 0.05;
+  cluster.add_healthy(300);
+  CHECK(cluster.found() == ": ");
+  cluster.add("slow", [](int) { return 1.1; });
+  CHECK(cluster.found() == "slow: slow");
+}
+
+TEST_CASE("of two devices, the slower can stand out", "[fleet]") {
+  Cluster cluster;
+  cluster.add("a");
+  CHECK_CONTAINS(cluster.run("analyze outliers runs").err, "1 had no like");
+  cluster.add("b", [](int) { return 1.3; });
+  CHECK(cluster.found() == "b: slow");
+}
+
+const std::string markup = "<img src=x><script>document.write('ran' + 'it')</script>";
+
+std::string report_in(Sandbox& sandbox) {
+  sandbox.write("a.csv", replaced(replaced(replaced(small_sweep, "memory", markup), "copy",
+                                           "</title></svg>" + markup),
+                                  "GPU A", markup));
+  sandbox.write("b.json", R"({"context": {"cpu": {"name": ")" + markup +
+                              R"("}, "warnings": ["too hot"]}, "rows": []})");
+  REQUIRE(sandbox.run("analyze report a.csv b.json -o r.html").code == 0);
+  return read_file(sandbox.path("r.html"));
+}
+
+TEST_CASE("a report has its troubles first, then the summary, charts and machine", "[fleet]") {
+  Sandbox sandbox;
+  const std::string page = report_in(sandbox);
+  std::size_t place = 0;
+  for (const char* part : {"1 failed or wrong", "too hot", "Summary", "4.0 GB/s, 40% of peak",
+                           "<svg", "memory peak", "Machine", "<dt>cpu"}) {
+    INFO(part);
+    place = page.find(part, place);
+    REQUIRE(place != std::string::npos);
+  }
+  CHECK(!contains(page, "http:"));
+  CHECK(!contains(page, "<script"));
+  CHECK(sandbox.run("analyze report a.csv -o r.csv").code == 2);
+}
+
+TEST_CASE("a browser shows the report's text as text", "[browser]") {
+  Sandbox sandbox;
+  report_in(sandbox);
+  // Without its content policy, only the escaping stands between the text and the page.
+  sandbox.write("r.html",
+                replaced(read_file(sandbox.path("r.html")), "Content-Security-Policy", "none") +
+                    R"(<script>
+    const count = name => document.querySelectorAll(name).length;
+    const drawn = [...document.querySelectorAll('polyline')].filter(line => line.getBBox().width > 100);
+    document.title = `${count('img')} images, ${count('script')} script, ${drawn.length} curves`;
+    </script>)");
+  const Outcome browser = run_process({environment("BROWSER"), "--headless", "--no-sandbox",
+                                       "--disable-gpu", "--disable-background-networking",
+                                       "--user-data-dir=" + sandbox.path("profile").string(),
+                                       "--dump-dom", "file://" + sandbox.path("r.html").string()});
+  CHECK_CONTAINS(browser.output, "<title>0 images, 1 script, 2 curves</title>");
+  CHECK_CONTAINS(browser.output, "&lt;img src=x&gt;");
+  CHECK(!contains(browser.output, "ranit"));
+}
+
+} // namespace
+} // namespace gbench::test

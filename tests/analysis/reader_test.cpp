@@ -1,0 +1,142 @@
+#include "analysis/files.hpp"
+#include "support/catch.hpp"
+
+#include <fmt/core.h>
+
+namespace gbench::test {
+namespace {
+
+Result merged(const std::string& content) {
+  return run_on(content, "analyze merge a.csv -");
+}
+
+void check_error(const std::string& content, const std::string& message) {
+  const Result result = merged(content);
+  CHECK(result.code == 1);
+  CHECK(result.out.empty());
+  CHECK_CONTAINS(result.err, message);
+}
+
+const std::string header = "name,time,array-size,verify\n";
+
+TEST_CASE("a file that went through a spreadsheet reads as the clean one", "[reader]") {
+  const std::string clean = merged(small_sweep).out;
+  REQUIRE(parse_csv(clean).size() == 6);
+  const std::size_t header_end = small_sweep.find('\n') + 1;
+  const std::string titles = small_sweep.substr(0, header_end);
+  const std::string rows = small_sweep.substr(header_end);
+  const auto separated = [&](const std::string& separator) {
+    return replaced(replaced(small_sweep, ",", separator), "no" + separator, "no,");
+  };
+  for (const std::string& variant :
+       Names{"\xEF\xBB\xBF" + small_sweep, replaced(small_sweep, "\n", "\r\n"),
+             replaced(small_sweep, "\n", "\r"), replaced(separated(";"), ".", ","), separated("\t"),
+             "sep=;\n" + separated(";"),
+             replaced(replaced(small_sweep, "True", "TRUE"), "False", "FALSE"),
+             replaced(small_sweep, ",1\n", ",1\n\n,,,,\n"),
+             "Node 5\" rack: name, time,,\n\n" + small_sweep,
+             replaced(replaced(titles, "array-size", "Array Size"), "time", "TIME") + rows,
+             replaced(small_sweep, "\n", ",,\n"), small_sweep.substr(0, small_sweep.size() - 1),
+             replaced(small_sweep, "4096", "4096.0"),
+             replaced(small_sweep, "\n3,", "\n" + titles + "3,")}) {
+    INFO(variant);
+    const Result result = merged(variant);
+    CHECK(result.out == clean);
+    CHECK(result.err.empty());
+  }
+}
+
+TEST_CASE("a torn last row is left out with a warning, wherever it is cut", "[reader]") {
+  for (std::size_t size = small_sweep.find("5,triad") + 1; size + 1 < small_sweep.size(); ++size) {
+    const Result result = merged(small_sweep.substr(0, size));
+    INFO(small_sweep.substr(0, size));
+    CHECK(cells(result.rows(), "row") == "0 1 2 3 4");
+    CHECK_CONTAINS(result.err, "a.csv:7: the file ends in the middle of a row");
+  }
+  const Result json =
+      merged("{\"rows\": [\n{\"name\": \"copy\", \"time\": 1.5},\n{\"name\": \"add\", \"time\": 2");
+  CHECK(json.out == "row,name,time\n0,copy,1.5\n");
+  CHECK_CONTAINS(json.err, "a.csv:3: the file ends");
+}
+
+TEST_CASE("anything else malformed is an error with file and line", "[reader]") {
+  const std::string row = "copy,0.5,4,True\n";
+  check_error(header + row + "copy,0.5\n" + row, "a.csv:3: the row has 2 fields, and the header 4");
+  check_error(header + "\"a\nb\",0.5,4,True\ncopy,fast,4,True\n", "a.csv:4: time is 'fast'");
+  check_error(header + row + "copy,0.5,\"4,096\",True\n", "a.csv:3: '4,096' is ambiguous");
+  check_error(header + "copy,0.5,4,WAHR\n", "a.csv:2: verify is 'WAHR'");
+  check_error(header + "\"copy,0.5,4,True\n" + row + row, "a.csv:2: a quote");
+  check_error("name,time,Time\n", "a.csv:1: the header has the column Time twice");
+  check_error("apples,pears\n1,2\n", "no header");
+  check_error("", "a.csv is empty");
+  check_error(std::string("\xFF\xFEn\0a\0", 6), "UTF-16");
+  check_error("name,time,format-version\ncopy,1,2\n", "format version 2");
+  check_error(R"({"format-version": 2, "rows": []})", "format version 2");
+  check_error("{\"rows\": [\n{\"time\": 1},\n{\"time\" 1}]}", "a.csv:3: this is not valid JSON");
+  check_error("{\"rows\": [\n{\"time\": [1]}]}", "a.csv:2: each of");
+  check_error(R"({"benchmarks": []})", "before 2022");
+  check_error("{\"a\":" + std::string(100000, '['), "nested more than 200");
+}
+
+TEST_CASE("a large file keeps its order and its line numbers", "[reader]") {
+  std::string content = header;
+  for (int row = 0; row < 200000; ++row) {
+    content += fmt::format("copy,0.5,{},True\n", row);
+  }
+  CHECK(run_on(content,
+               "analyze print a.csv -f \"row == array-size\" -g name -s time --aggregation sum")
+            .out == "name,time\ncopy,100000.0\n");
+  check_error(replaced(content, ",100000,", ",x,"), "a.csv:100002: array-size is 'x'");
+}
+
+TEST_CASE("a file over 2 GiB is refused at once", "[reader]") {
+  Sandbox sandbox;
+  sandbox.write("a.csv", header);
+  fs::resize_file(sandbox.path("a.csv"), (std::uintmax_t{1} << 31) + 1);
+  const Result result = sandbox.run("analyze print a.csv");
+  CHECK(result.code == 2);
+  CHECK_CONTAINS(result.err, "2 GiB");
+}
+
+TEST_CASE("every format that gbench writes reads back, from a file or stdin", "[reader]") {
+  Sandbox sandbox;
+  REQUIRE(sandbox
+              .run("stream mc-calpin --kernels [copy] --array-size [100,200] --compiler-flags=-O2 "
+                   "-o r.csv -o r.json --json n.json --csv n.csv --keep-samples" +
+                   quickly)
+              .code == 0);
+  const CsvRows written = parse_csv(read_file(sandbox.path("r.csv")));
+  CHECK(sandbox.run("analyze merge r.csv -").out == sandbox.run("analyze merge r.json -").out);
+  for (const std::string file : {"n.json", "n.csv"}) {
+    sandbox.input = file;
+    const CsvRows rows = sandbox.run("analyze merge - -").rows();
+    CHECK(cells(rows, "Elements") == "100 200");
+    CHECK(cells(rows, "time") == cells(written, "avg-time"));
+    CHECK(cells(rows, "noise") == cells(written, "noise"));
+    CHECK(cells(rows, "cpu-noise") == cells(written, "cpu-noise"));
+    CHECK(number(rows[0], "bandwidth") == Approx(1600e-9 / number(rows[0], "time")));
+  }
+  CHECK(sandbox.run("analyze print r.csv -f \"compiler-flags == '-O2'\"").rows().size() == 2);
+  REQUIRE(sandbox.run("analyze merge r.json r.csv all.json").code == 0);
+  CHECK_CONTAINS(read_file(sandbox.path("all.json")), "sample-times");
+  CHECK_CONTAINS(read_file(sandbox.path("all.json")), "command-line");
+}
+
+TEST_CASE("merge takes the union of the columns, and keeps integers and existing files",
+          "[reader]") {
+  Sandbox sandbox;
+  const std::string second = ",name,time,bins\n7,even,2.0,9007199254740993\n";
+  sandbox.write("a.csv", "row,name,time,samples,array-size\n0,=copy,0.5,12,4096\n");
+  sandbox.write("b.csv", second);
+  const Result refused = sandbox.run("analyze merge a.csv b.csv");
+  CHECK(refused.code == 2);
+  CHECK_CONTAINS(refused.err, "--force");
+  CHECK(read_file(sandbox.path("b.csv")) == second);
+  CHECK(sandbox.run("analyze merge a.csv b.csv b.csv --force").code == 0);
+  CHECK(read_file(sandbox.path("b.csv")) == "row,name,time,samples,array-size,bins\n"
+                                            "0,'=copy,0.5,12,4096,nan\n"
+                                            "1,even,2.0,nan,nan,9007199254740993\n");
+}
+
+} // namespace
+} // namespace gbench::test

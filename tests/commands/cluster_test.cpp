@@ -1,0 +1,91 @@
+#include "base/process.hpp"
+#include "emulator/emulator.hpp"
+#include "support/catch.hpp"
+
+#include <fmt/core.h>
+
+namespace gbench::test {
+namespace {
+
+using Environment = std::map<std::string, std::string>;
+
+const std::string sweep = "sleep openmp --duration-us [1-7]" + quickly;
+
+/// Rank 1 of 3, and the second on its host, as each launcher says it.
+const std::vector<Environment> launchers{
+    {{"OMPI_COMM_WORLD_RANK", "1"},
+     {"OMPI_COMM_WORLD_SIZE", "3"},
+     {"OMPI_COMM_WORLD_LOCAL_RANK", "1"},
+     {"SLURM_PROCID", "0"},
+     {"SLURM_NTASKS", "9"},
+     {"SLURM_LOCALID", "0"}},
+    {{"PMI_RANK", "1"}, {"PMI_SIZE", "3"}, {"MPI_LOCALRANKID", "1"}},
+    {{"SLURM_PROCID", "1"},
+     {"SLURM_NTASKS", "9"},
+     {"SLURM_STEP_NUM_TASKS", "3"},
+     {"SLURM_LOCALID", "1"},
+     {"SLURM_STEP_ID", "0"},
+     {"ENVIRONMENT", "BATCH"}}};
+
+TEST_CASE("a rank takes its share, its GPU and its own files", "[cluster]") {
+  for (const Environment& launcher : launchers) {
+    EmulatedSandbox sandbox;
+    sandbox.environment = launcher;
+    const CsvRows rows =
+        run_ok(sandbox, sweep + "--shard -o a.b.csv -o r{rank}.json --csv n.csv --format csv");
+    CHECK(cells(rows, "duration-us") == "2 5");
+    CHECK(cells(rows, "rank") == "1 1");
+    for (const char* name : {"a.b.1.csv", "r1.json", "n.1.csv"}) {
+      CHECK(fs::exists(sandbox.path(name)));
+    }
+    const std::string gpu = "stream cuda-hip native --kernels [copy] --array-size 64" + ungated;
+    CHECK(cells(run_ok(sandbox, gpu), "device-name") == "Emulated 1");
+    CHECK(cells(run_ok(sandbox, gpu + "--device 0"), "device-name") == "Emulated 0");
+  }
+}
+
+TEST_CASE("more ranks than GPUs share them, with a warning", "[cluster]") {
+  EmulatedSandbox sandbox;
+  sandbox.environment = {{"SLURM_PROCID", "6"}, {"SLURM_NTASKS", "8"}, {"SLURM_LOCALID", "2"}};
+  const Result result =
+      sandbox.run("stream cuda-hip native --kernels [copy] --array-size 64" + ungated);
+  CHECK(cells(result.rows(), "device") == "0");
+  CHECK_CONTAINS(result.err, "local rank 2 shares GPU 0");
+}
+
+TEST_CASE("a batch script, or a single rank, keeps its file's name", "[cluster]") {
+  Sandbox sandbox;
+  sandbox.environment = {{"SLURM_PROCID", "0"}, {"SLURM_NTASKS", "4"}, {"ENVIRONMENT", "BATCH"}};
+  CHECK(sandbox.run(sweep + "--shard").code == 2);
+  sandbox.run(sweep + "-o a.csv");
+  CHECK(fs::exists(sandbox.path("a.csv")));
+  sandbox.environment = {{"PMI_RANK", "0"}, {"PMI_SIZE", "1"}};
+  sandbox.run(sweep + "--shard -o b.csv");
+  CHECK(parse_csv(read_file(sandbox.path("b.csv"))).size() == 7);
+  sandbox.environment["PMI_RANK"] = "../x";
+  CHECK_CONTAINS(sandbox.run(sweep).err, "PMI_RANK=../x");
+  check_refused(sweep + "--shard", "mpirun or srun");
+}
+
+TEST_CASE("under mpirun each point is run once, from one new kernel cache", "[mpirun]") {
+  Sandbox sandbox;
+  const auto mpirun = [&](const std::string& options) {
+    const Outcome outcome = run_process(
+        split_words(fmt::format("env XDG_CACHE_HOME={0} mpirun --allow-run-as-root --wdir {0} {1}",
+                                sandbox.path("").string(), options)));
+    INFO(outcome.output);
+    REQUIRE(outcome.status == 0);
+  };
+  mpirun(
+      fmt::format("--oversubscribe -np 3 {} {} --threads 1 --shard -o out/r.csv", binary(), sweep));
+  const CsvRows rows = sandbox.run("analyze merge out -").rows();
+  CHECK(cells(rows, "duration-us") == "1 4 7 2 5 3 6");
+  CHECK(cells(rows, "rank") == "0 0 0 1 1 2 2");
+  CHECK(cells(rows, "status") == "ok ok ok ok ok ok ok");
+
+  mpirun(fmt::format("-np 1 --bind-to core {} sleep openmp {} -o bound.csv", binary(), quickly));
+  CHECK(cells(parse_csv(read_file(sandbox.path("bound.csv"))), "threads") == "1");
+}
+
+} // namespace
+} // namespace gbench::test

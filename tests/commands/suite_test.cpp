@@ -1,0 +1,91 @@
+#include "analyze/report/summary.hpp"
+#include "backends/cpu/topology.hpp"
+#include "suite/conditions.hpp"
+#include "support/catch.hpp"
+#include "support/run.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+namespace gbench::test {
+namespace {
+
+std::set<std::string> distinct(const CsvRows& rows, const std::string& column) {
+  std::set<std::string> values;
+  for (const CsvRow& row : rows) {
+    values.insert(row.at(column));
+  }
+  return values;
+}
+
+TEST_CASE("the quick suite runs every family, sums up on one screen, and warns", "[suite]") {
+  Sandbox sandbox;
+  sandbox.environment["OMP_PROC_BIND"] = "false";
+  const Result result = sandbox.run("suite --only cpu -o s.csv -o s.json");
+  REQUIRE(result.code == 0);
+  for (const char* part :
+       {"stream triad, plateau 1", "launch-latency barrier", "overhead",
+        "stencils vertical-advection", "histogram even", "% of triad", "unpinned; unset it"}) {
+    CHECK_CONTAINS(result.out, part);
+  }
+  CHECK(split(result.out, '\n').size() <= 30);
+  const CsvRows rows = parse_csv(read_file(sandbox.path("s.csv")));
+  CHECK(distinct(rows, "status") == std::set<std::string>{"ok"});
+  CHECK(distinct(rows, "benchmark-name").size() == 7);
+  CHECK_CONTAINS(sandbox.run("analyze report s.json").out, "unpinned; unset it");
+}
+
+TEST_CASE("the larger suites have only valid points", "[suite]") {
+  CHECK(distinct(run_ok("suite full --only cpu --list-points"), "benchmark-name").size() == 11);
+  const CsvRows rows = run_ok("suite stencils --only cpu --list-points");
+  const std::set<std::string> paths = distinct(rows, "benchmark-name");
+  for (const Benchmark& benchmark : catalogue().benchmarks) {
+    CHECK(paths.contains(benchmark.path) == (benchmark.path.starts_with("stencils openmp") ||
+                                             benchmark.path == "stream mc-calpin native"));
+  }
+  CHECK(distinct(rows, "domain-0").contains("32"));
+  check_refused("suite quikc", "quick, full, stencils");
+  check_refused("suite --only gpu --threads 2", "--threads cannot act");
+}
+
+TEST_CASE("what spoils a measurement is named with its remedy", "[suite]") {
+  const Sandbox system;
+  const auto warnings = [&](std::int64_t threads) {
+    return join(suite::cpu_warnings(threads, system.path("")), "\n");
+  };
+  system.write("devices/system/cpu/cpufreq/policy0/scaling_governor", "performance\n");
+  system.write("fs/cgroup/cpu.max", "max 100000\n");
+  CHECK(warnings(1).empty());
+  CHECK_CONTAINS(warnings(topology().hardware_threads() + 1), "lower --threads");
+  system.write("fs/cgroup/cpu.max", "50000 100000\n");
+  CHECK_CONTAINS(warnings(1), "quota of 0.5 cores");
+  system.write("devices/system/cpu/cpufreq/policy1/scaling_governor", "powersave\n");
+  CHECK_CONTAINS(warnings(1), "governor is powersave");
+
+  DeviceInfo gpu{.backend = "hip",
+                 .name = "",
+                 .architecture = "",
+                 .memory_bytes = 64ULL << 30,
+                 .free_memory_bytes = 60ULL << 30};
+  CHECK_CONTAINS(suite::gpu_warnings(gpu).at(0), "another process");
+  gpu.free_memory_bytes = gpu.memory_bytes - (500 << 20);
+  CHECK(suite::gpu_warnings(gpu).empty());
+
+  Sandbox sandbox;
+  sandbox.write("a.csv", "name,time,throttled,backend,device\ncopy,1,True,cuda,3\n");
+  CHECK_CONTAINS(sandbox.run("analyze report a.csv").out,
+                 "GPU 3 was throttled in 1 rows; check its power");
+}
+
+TEST_CASE("plateaus start at the peak, and leave out the slopes", "[suite]") {
+  Names found;
+  for (const auto& [first, last, rate] : analyze::find_plateaus(
+           {{1, 10}, {2, 200}, {4, 190}, {8, 140}, {16, 100}, {32, 96}, {64, 90}, {128, 30}})) {
+    found.push_back(fmt::format("{}-{}: {}", first, last, rate));
+  }
+  CHECK(found == Names{"2-4: 195", "16-64: 96", "128-128: 30"});
+}
+
+} // namespace
+} // namespace gbench::test

@@ -31,3 +31,9 @@ def overheads(gbench: str) -> Iterator[Result]:
         with tempfile.TemporaryDirectory() as folder:
             command = [gbench, "--quiet", "stream", "mc-calpin", *sweep, "-o", f"{folder}/r.csv"]
             yield Result(f"Peak memory, {4 * points} rows", "MB", peak_megabytes(command))
+
+
+def suite(gbench: str) -> Iterator[Result]:
+    with tempfile.TemporaryDirectory() as cache:
+        taken = seconds([gbench, "suite", "quick"], {"XDG_CACHE_HOME": cache})
+    yield Result("suite quick, empty kernel cache", "s", taken)

@@ -79,6 +79,7 @@ Series aggregate(const Series& series, const std::vector<Rows>& groups, Aggregat
   }
   const bool counts = how == Aggregation::count;
   std::vector<double> results;
+  results.reserve(groups.size());
   for (const Rows& rows : groups) {
     results.push_back(counts ? static_cast<double>(std::ranges::count_if(
                                    rows, [&](RowIndex row) { return series.has(row); }))

@@ -87,8 +87,9 @@ std::string path_of(const std::string& benchmark_name) {
     if ((std::isupper(byte) != 0 || std::isdigit(byte) != 0) && follows_word) {
       path += '-';
     }
-    path += letter == '.' ? ' ' : static_cast<char>(letter == '_' ? '-' : std::tolower(byte));
+    path += letter == '.' ? ' ' : static_cast<char>(std::tolower(byte));
   }
+  std::ranges::replace(path, '_', '-');
   return path;
 }
 
@@ -155,7 +156,7 @@ Keys setup_keys(const Frame& frame, const Glossary& glossary, const std::string&
   return keys;
 }
 
-std::string describe(const Keys& keys, RowIndex row) {
+Names description(const Keys& keys, RowIndex row) {
   Names parts;
   for (const Series* key : keys) {
     if (!key->has(row)) {
@@ -172,7 +173,11 @@ std::string describe(const Keys& keys, RowIndex row) {
                       key->text(row));
     }
   }
-  return join(parts, ", ");
+  return parts;
+}
+
+std::string describe(const Keys& keys, RowIndex row) {
+  return join(description(keys, row), ", ");
 }
 
 std::string describe_point(const Frame& frame, const Glossary& glossary, RowIndex row) {

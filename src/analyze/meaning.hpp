@@ -32,7 +32,8 @@ Keys problem_keys(const Frame& frame, const Glossary& glossary, const std::strin
 /// Those that say how and where, the most telling first: implementation, device, tuning, measuring.
 Keys setup_keys(const Frame& frame, const Glossary& glossary, const std::string& family_name);
 
-/// Such as "triad, array-size 4096". Missing cells are left out.
+/// Such as "triad" and "domain 64 64 80". Missing cells are left out.
+Names description(const Keys& keys, RowIndex row);
 std::string describe(const Keys& keys, RowIndex row);
 /// The benchmark, the kernel, and the options of the problem that vary in the frame.
 std::string describe_point(const Frame& frame, const Glossary& glossary, RowIndex row);

@@ -25,13 +25,16 @@ struct Norm {
   /// The slowdown that chance alone would pass in about one fleet of a thousand.
   double spread = 0;
 
-  Norm(std::vector<double> times, double comparisons) : usual(lower_median(times)) {
+  /// `most` caps the spread, in median deviations.
+  Norm(std::vector<double> times, double comparisons, double most = HUGE_VAL)
+      : usual(lower_median(times)) {
     for (double& time : times) {
       time = std::abs(std::log(time / usual));
     }
     constexpr double deviations_per_median_deviation = 1.4826;
-    spread = std::expm1(deviations_per_median_deviation * lower_median(std::move(times)) *
-                        std::sqrt(2 * std::log(100 * comparisons)));
+    const double deviations =
+        deviations_per_median_deviation * std::sqrt(2 * std::log(100 * comparisons));
+    spread = std::expm1(lower_median(std::move(times)) * std::min(deviations, most));
   }
 };
 
@@ -47,6 +50,7 @@ struct Device {
   std::map<std::string, Finding> findings{};
   /// Its time over the usual one, at each point that others have too.
   std::vector<double> ratios{};
+  bool has_result = false;
 };
 
 void name_hosts(Frame& frame, const std::vector<Source>& sources) {
@@ -105,6 +109,12 @@ private:
         }
       }
     }
+    // Two devices with no point in common were given different work, as --shard does.
+    for (Device* device : like) {
+      if (like.size() == 2 && device->ratios.empty() && device->has_result) {
+        device->findings.erase("missing");
+      }
+    }
     inspect_means(like);
   }
 
@@ -136,6 +146,7 @@ private:
       });
       if (!executions.empty()) {
         present.insert(&device);
+        device.has_result = true;
         timed.push_back(executions.front());
         times.push_back(median_of(times_, executions));
       }
@@ -162,13 +173,16 @@ private:
   void inspect_means(std::vector<Device*> like) const {
     std::erase_if(like, [](const Device* device) { return device->ratios.empty(); });
     std::vector<double> means;
+    means.reserve(like.size());
     for (const Device* device : like) {
       means.push_back(geometric_mean(device->ratios));
     }
     if (like.empty()) {
       return;
     }
-    const Norm norm(means, static_cast<double>(devices_.size()));
+    // In a handful of devices, one that is a little slow must not hide one that is far slower.
+    const Norm norm(means, static_cast<double>(devices_.size()),
+                    static_cast<double>(like.size() - 1));
     for (std::size_t index = 0; index < like.size(); ++index) {
       const double slowdown = (means[index] / norm.usual) - 1;
       if (slowdown > std::max(threshold_, norm.spread)) {
@@ -186,6 +200,54 @@ private:
   Series device_numbers_;
   std::vector<Device> devices_;
 };
+
+struct Host {
+  Value name;
+  std::string cpu{};
+  std::string gpu{};
+  std::int64_t gpus = 0;
+};
+
+std::vector<Host> hosts_of(const Frame& frame, const std::vector<Device>& devices) {
+  std::vector<Host> hosts;
+  for (const Device& device : devices) {
+    if (const Value name = frame[column::host].at(device.row);
+        hosts.empty() || hosts.back().name != name) {
+      hosts.push_back({name});
+    }
+    const bool is_cpu = frame[column::backend].text(device.row) == "openmp";
+    (is_cpu ? hosts.back().cpu : hosts.back().gpu) = frame[column::device_name].text(device.row);
+    hosts.back().gpus += is_cpu ? 0 : 1;
+  }
+  return hosts;
+}
+
+/// A GPU that has dropped off the bus leaves no row at all. Its host then has fewer than most of
+/// its like: those with the same GPUs or, if it has none left, with the same CPU.
+std::vector<std::pair<Value, std::string>> hosts_short_of_gpus(const std::vector<Host>& hosts) {
+  std::map<std::string, std::map<std::int64_t, std::size_t>> counts;
+  for (const Host& host : hosts) {
+    for (const std::string& model : {host.cpu, host.gpu}) {
+      ++counts[model][host.gpus];
+    }
+  }
+  std::vector<std::pair<Value, std::string>> found;
+  for (const Host& host : hosts) {
+    const std::string& model = host.gpus > 0 ? host.gpu : host.cpu;
+    std::size_t like = 0;
+    std::size_t with_more = 0;
+    for (const auto& [gpus, number] : counts[model]) {
+      like += number;
+      with_more += gpus > host.gpus ? number : 0;
+    }
+    if (!model.empty() && 2 * with_more > like) {
+      found.emplace_back(host.name,
+                         fmt::format("it has rows of {} GPUs, and {} of {} like hosts have more",
+                                     host.gpus, with_more, like));
+    }
+  }
+  return found;
+}
 
 std::string detail_of(const Frame& frame, const Glossary& glossary, const std::string& kind,
                       const Finding& finding) {
@@ -223,11 +285,15 @@ Fleet find_outliers(Frame frame, const std::vector<Source>& sources, const Names
                        detail_of(frame, glossary, kind, finding)});
     }
   }
+  auto absent = hosts_short_of_gpus(hosts_of(frame, inspection.devices()));
   for (const std::string& file : empty_files) {
-    lines.push_back({file, {}, {}, {}, "missing", {}, {}, "the file has no rows"});
+    absent.emplace_back(file, "the file has no rows");
   }
-  fleet.devices += empty_files.size();
-  fleet.outliers += empty_files.size();
+  for (const auto& [host, detail] : absent) {
+    lines.push_back({host, {}, {}, {}, "missing", {}, {}, detail});
+  }
+  fleet.devices += absent.size();
+  fleet.outliers += absent.size();
   fleet.findings.size = lines.size();
   for (std::size_t index = 0; index < schema.size(); ++index) {
     std::vector<Value> cells;

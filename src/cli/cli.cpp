@@ -105,6 +105,7 @@ int run_command(const Command& command, const Names& command_line, const Catalog
                   command_line.end());
   check_operands(command, operands);
   const Settings settings = without_repeats(arguments.settings, parameters);
+  console::set_quiet(is_typed(arguments, options::quiet));
   Parameters own = parameters;
   std::erase_if(own, [](const Parameter* parameter) { return parameter->role != Role::run; });
   return command.run(

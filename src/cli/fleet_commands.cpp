@@ -7,6 +7,7 @@
 #include "base/console.hpp"
 #include "base/text.hpp"
 #include "cli/analysis.hpp"
+#include "cli/run_options.hpp"
 #include "gbench/errors.hpp"
 
 #include <algorithm>
@@ -121,14 +122,14 @@ int report(const Invocation& call) {
 } // namespace
 
 Command outliers_command() {
-  return {
-      .path = "analyze outliers",
-      .operands = "FILE...",
-      .summary = "Name the devices that are slower than their like, or whose rows are failed, "
-                 "wrong or missing",
-      .example = "results/ --threshold 3",
-      .parameters = {&threshold, &options::filter, &options::table_output, &options::table_format},
-      .run = outliers};
+  return {.path = "analyze outliers",
+          .operands = "FILE...",
+          .summary = "Name the devices that are slower than their like, or whose rows are failed, "
+                     "wrong or missing",
+          .example = "results/ --threshold 3",
+          .parameters = {&threshold, &options::filter, &options::table_output,
+                         &options::table_format, &options::quiet},
+          .run = outliers};
 }
 
 Command report_command() {
@@ -136,7 +137,7 @@ Command report_command() {
           .operands = "FILE...",
           .summary = "Write one self-contained page with a summary and charts",
           .example = "suite.json -o report.html",
-          .parameters = {&page_output, &title, &options::filter},
+          .parameters = {&page_output, &title, &options::filter, &options::quiet},
           .run = report};
 }
 

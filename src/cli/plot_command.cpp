@@ -5,6 +5,7 @@
 #include "base/signals.hpp"
 #include "base/text.hpp"
 #include "cli/analysis.hpp"
+#include "cli/run_options.hpp"
 #include "gbench/errors.hpp"
 #include "sweep/scalar.hpp"
 
@@ -185,7 +186,7 @@ Command plot_command() {
           .example = "results.csv -g name -g array-size -s bandwidth -o bandwidth.png",
           .parameters = {&output, &ascii, &options::filter, &selection, &options::group,
                          &options::auto_group, &options::aggregation, &uniform, &limits, &title,
-                         &reference, &relative_to, &label_regex, &dpi},
+                         &reference, &relative_to, &label_regex, &dpi, &options::quiet},
           .run = plot};
 }
 

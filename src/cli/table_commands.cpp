@@ -78,7 +78,7 @@ int print(const Invocation& call) {
   const std::vector<Destination> destinations = table_destinations(call, files);
   auto [frame, sources] = read_results(files, glossary_of(call.catalogue));
   apply_filter(frame, call);
-  if (how.auto_group || !how.groups.empty() || how.sort) {
+  if (how.auto_group || !how.groups.empty() || how.sort || !how.selection.empty()) {
     unify_bandwidth_units(frame);
   }
   const std::string unit = bandwidth_unit(frame);
@@ -110,7 +110,7 @@ int print(const Invocation& call) {
 
 int merge(const Invocation& call) {
   const std::string& out = call.operands.back();
-  Destination destination{known_format(out).value_or(Format::csv), out == "-" ? "" : out};
+  const Destination destination{known_format(out).value_or(Format::csv), out == "-" ? "" : out};
   if (destination.format == Format::markdown) {
     throw UsageError("{}: a merged file is CSV or JSON; `analyze print -o` writes Markdown", out);
   }
@@ -169,7 +169,7 @@ Command print_command() {
               "results.csv -f 'array-size == 2**28' -g vector-size -g block-size -u -s bandwidth",
           .parameters = {&options::filter, &common, &options::group, &options::auto_group,
                          &options::aggregation, &unstack, &selection, &sorted,
-                         &options::table_output, &options::table_format},
+                         &options::table_output, &options::table_format, &options::quiet},
           .run = print};
 }
 
@@ -178,7 +178,7 @@ Command merge_command() {
           .operands = "IN... OUT",
           .summary = "Join result files into one CSV or JSON file, with the union of their columns",
           .example = "node1.csv node2.json all.csv",
-          .parameters = {&force},
+          .parameters = {&force, &options::quiet},
           .run = merge};
 }
 
@@ -188,7 +188,7 @@ Command compare_command() {
           .summary = "Say what is faster or slower in two result files or folders, beyond noise",
           .example = "before.csv after.csv --format markdown --fail-on-regression",
           .parameters = {&threshold, &batch_threshold, &options::filter, &fail_on_regression,
-                         &options::table_output, &options::table_format},
+                         &options::table_output, &options::table_format, &options::quiet},
           .run = compare};
 }
 

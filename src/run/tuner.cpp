@@ -1,5 +1,6 @@
 #include "run/tuner.hpp"
 
+#include "base/console.hpp"
 #include "base/signals.hpp"
 #include "base/text.hpp"
 #include "gbench/options.hpp"
@@ -80,14 +81,19 @@ public:
       note_proportions(first);
     }
     tried_.insert(settings_in_force(defaults_.plan));
-    // The two closing measurements are part of the time, and cost about what this one did.
-    reserve_ = std::min(2 * elapsed(), seconds_ / 2);
+    // The two closing measurements are part of the time. They cost what this one did, less
+    // compiling.
+    reserve_ = std::min(2 * elapsed(), seconds_ / 10);
     const Landscape landscape{
         space_.sizes(), [&](const Position& position) { return is_worth_trying(position); },
         [&](const Position& position, double hopeless) { return trial(position, hopeless); },
         [&] { return elapsed() + reserve_ < seconds_; }};
     const Found best = search(landscape, {space_.start(), std::fmin(time_of(first), HUGE_VAL)},
                               defaults_.plan.point.count(options::seed));
+    if (tried_.size() == 1 && !best.is_exhaustive && !landscape.has_time()) {
+      console::note(
+          "warning: the time ran out before any other setting was tried; raise --tune-time");
+    }
     const std::string effort =
         fmt::format("{}{} setting{} in {:.1f} s", best.is_exhaustive ? "all " : "", tried_.size(),
                     tried_.size() == 1 ? "" : "s", elapsed());

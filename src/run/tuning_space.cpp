@@ -41,6 +41,7 @@ TuningSpace::TuningSpace(const Job& job, Point typed, const Plan& defaults)
 void TuningSpace::add(const Parameter& parameter, std::size_t slot, const Value& chosen) {
   const Range range(parameter, read_range_text(parameter, parameter.tries.at(slot)));
   std::vector<Value> values;
+  values.reserve(range.size() + 1);
   for (std::uint64_t index = 0; index < range.size(); ++index) {
     values.push_back(range.at(index));
   }
@@ -67,7 +68,7 @@ Point TuningSpace::point_at(const Position& position, bool changes_only) const {
   Point point = typed_;
   for (std::size_t first = 0; first < dimensions_.size();) {
     const Parameter& parameter = *dimensions_[first].parameter;
-    Value value = dimensions_[first].values[position[first]];
+    const Value& value = dimensions_[first].values[position[first]];
     Tuple tuple;
     bool changed = false;
     for (const std::size_t end = first + static_cast<std::size_t>(parameter.arity); first < end;

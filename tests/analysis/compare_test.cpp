@@ -106,6 +106,12 @@ TEST_CASE("tuning and devices take part only to tell a file's rows apart", "[com
             .code == 1);
 }
 
+TEST_CASE("jobs on other hosts compare, and histograms of other data do not", "[compare]") {
+  CHECK(cells(compare("host,time", "a,1\nb,1\n", "c,2\nd,2\n").rows(), "verdict") == "SLOW");
+  CHECK(cells(compare("host,time", "a,1\nb,1\n", "b,2\na,1\n").rows(), "verdict") == "SAME SLOW");
+  CHECK(compare("gbench-version,input,time", "0.1.0,,1\n", "0.1.0,in.bin,1\n").code == 1);
+}
+
 TEST_CASE("the files of different tools, and folders, compare", "[compare]") {
   Sandbox sandbox;
   REQUIRE(sandbox.run("sleep openmp --duration-us [5,9] -o runs/a.json --csv nvbench.csv" + quickly)

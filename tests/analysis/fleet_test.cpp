@@ -9,14 +9,17 @@
 namespace gbench::test {
 namespace {
 
+double healthy(int /*size*/) {
+  return 1;
+}
+
 /// Each host has one GPU, which ran STREAM's copy at twenty sizes.
 class Cluster : public Sandbox {
 public:
   double noise = 0.005;
 
-  void add(
-      const std::string& host, const std::function<double(int)>& slowdown = [](int) { return 1; },
-      const std::string& model = "A", int sizes = 20) {
+  void add(const std::string& host, const std::function<double(int)>& slowdown = healthy,
+           const std::string& model = "A", int sizes = 20) {
     std::string text =
         "name,time,status,array-size,benchmark-name,backend,device,device-name,host\n";
     for (int size = 1; size <= sizes; ++size) {
@@ -54,7 +57,7 @@ TEST_CASE("outliers names slow, wrong and incomplete devices, and no others", "[
   CHECK(cluster.found("--threshold 2") == "nearly: slow");
   cluster.add("at-one-size", [](int size) { return size == 7 ? 1.2 : 1; });
   cluster.add("bad", [](int size) { return size == 2 ? NAN : 1; });
-  cluster.add("cut", [](int) { return 1; }, "A", 18);
+  cluster.add("cut", healthy, "A", 18);
   cluster.write("runs/dead.csv", "");
   CHECK(cluster.found() == "at-one-size bad cut runs/dead.csv: slow wrong missing missing");
   const CsvRows rows = cluster.run("analyze outliers runs").rows();
@@ -79,6 +82,27 @@ TEST_CASE("of two devices, the slower can stand out", "[fleet]") {
   CHECK_CONTAINS(cluster.run("analyze outliers runs").err, "1 had no like");
   cluster.add("b", [](int) { return 1.3; });
   CHECK(cluster.found() == "b: slow");
+}
+
+TEST_CASE("a small fleet shows its slowest, and shards miss nothing", "[fleet]") {
+  Cluster cluster;
+  cluster.add("a");
+  cluster.add("b", [](int) { return 1.1; });
+  cluster.add("c", [](int) { return 1.5; });
+  CHECK(cluster.found() == "c: slow");
+  CHECK(run_on("host,array-size,time\na,1,1\nb,2,1\na,3,1\n", "analyze outliers a.csv").code == 0);
+}
+
+TEST_CASE("a host that has lost a GPU, or all of them, stands out", "[fleet]") {
+  std::string text = "host,backend,device,device-name,time\n";
+  for (const auto& [host, gpus] : std::map<std::string, int>{
+           {"a", 2}, {"b", 2}, {"c", 2}, {"lost", 1}, {"none", 0}, {"other", 1}}) {
+    text += host + ",openmp,0,CPU,1\n";
+    for (int gpu = 0; gpu < gpus; ++gpu) {
+      text += fmt::format("{},cuda,{},{},1\n", host, gpu, host == "other" ? "B" : "A");
+    }
+  }
+  CHECK(cells(run_on(text, "analyze outliers a.csv").rows(), "host") == "lost none");
 }
 
 const std::string markup = "<img src=x><script>document.write('ran' + 'it')</script>";

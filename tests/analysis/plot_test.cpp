@@ -31,7 +31,7 @@ TEST_CASE("a file alone gives the obvious plot", "[plot]") {
   }
   CHECK(place_of(svg, "4Ki") - place_of(svg, "1Ki") ==
         Approx(place_of(svg, "16Ki") - place_of(svg, "4Ki")).margin(0.5));
-  CHECK_CONTAINS(picture("-f \"array-size == 1024\""), ">1.001<");
+  CHECK_CONTAINS(picture("-f \"array-size == 4096\""), ">3<");
 }
 
 TEST_CASE("each option shapes the plot", "[plot]") {

@@ -29,6 +29,7 @@ TEST_CASE("filters follow pandas' query", "[print]") {
            {"name in ['copy'] and array-size not in (1024, 4096,)", "4"},
            {"array-size != [1024, 4096]", "4 5"},
            {"not verify", "3"},
+           {"abs(row - 2) == 1", "1 3"},
            {"verify == False or index == 0", "0 3"},
            {"-2**2 == -4 and 2**3**2 == 512 and -7 // 2 == -4 and -7 % 3 == 2 and row < 1", "0"},
            {"bandwidth * time / 2 + 1 >= 9", "3 4"},

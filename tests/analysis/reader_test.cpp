@@ -61,7 +61,8 @@ TEST_CASE("a torn last row is left out with a warning, wherever it is cut", "[re
 
 TEST_CASE("anything else malformed is an error with file and line", "[reader]") {
   const std::string row = "copy,0.5,4,True\n";
-  check_error(header + row + "copy,0.5\n" + row, "a.csv:3: the row has 2 fields, and the header 4");
+  check_error(header + row + "copy,0.5\n" + row,
+              "a.csv:3: the row has 2 fields, and the header names 4");
   check_error(header + "\"a\nb\",0.5,4,True\ncopy,fast,4,True\n", "a.csv:4: time is 'fast'");
   check_error(header + row + "copy,0.5,\"4,096\",True\n", "a.csv:3: '4,096' is ambiguous");
   check_error(header + "copy,0.5,4,WAHR\n", "a.csv:2: verify is 'WAHR'");

@@ -83,7 +83,8 @@ TEST_CASE("under mpirun each point is run once, from one new kernel cache", "[mp
   CHECK(cells(rows, "rank") == "0 0 0 1 1 2 2");
   CHECK(cells(rows, "status") == "ok ok ok ok ok ok ok");
 
-  mpirun(fmt::format("-np 1 --bind-to core {} sleep openmp {} -o bound.csv", binary(), quickly));
+  mpirun(fmt::format("-np 1 --bind-to core {} sleep openmp --duration-us 1 {} -o bound.csv",
+                     binary(), quickly));
   CHECK(cells(parse_csv(read_file(sandbox.path("bound.csv"))), "threads") == "1");
 }
 

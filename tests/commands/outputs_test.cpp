@@ -47,7 +47,7 @@ TEST_CASE("files go to new folders, and stdout then shows a table", "[outputs]")
   CHECK(!contains(result.out, "\033"));
   const CsvRows rows = parse_csv(read_file(sandbox.path("new/" + host_name() + "-7.csv")));
   CHECK(rows.at(1).at("compiler-flags") == "'-DA=\"1,2\"|\n-DB");
-  const nlohmann::json json = read_json(sandbox.path("r.JSON"));
+  const nlohmann::json json = read_json(sandbox.path("r.7.JSON"));
   CHECK(json["format-version"] == 1);
   CHECK(json["context"]["topology"]["cores"] > 0);
   CHECK(json["context"]["compilers"].size() == 1);
@@ -55,7 +55,7 @@ TEST_CASE("files go to new folders, and stdout then shows a table", "[outputs]")
   CHECK(json["rows"][1]["time"] == number(rows.at(1), "time"));
   CHECK(json["rows"][1]["batch-time"].is_null());
   CHECK(json["rows"][1]["sample-times"].size() == 2);
-  CHECK_CONTAINS(read_file(sandbox.path("r.md")), "| array-size | name |");
+  CHECK_CONTAINS(read_file(sandbox.path("r.7.md")), "| array-size | name |");
 }
 
 TEST_CASE("nothing is touched until the whole sweep and every path are valid", "[outputs]") {

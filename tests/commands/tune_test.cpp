@@ -11,8 +11,8 @@
 namespace gbench::test {
 namespace {
 
-/// An exhaustive sweep on an H100. Each column but `time` is an option, and the first row holds the
-/// default's values.
+/// An exhaustive sweep on an H100. Each column but `time`, in µs, is an option, and the first row
+/// holds the default's values. `scripts/bench gpu-tune` has the commands.
 class Recording {
 public:
   explicit Recording(const std::string& name) {
@@ -80,7 +80,8 @@ TEST_CASE("a small space is tried whole, and luck does not win it", "[tune]") {
   std::map<Position, int> visits;
   const auto measure = [&](const Position& position, double) -> std::optional<double> {
     const bool is_lucky = ++visits[position] == 1 && position == Position{1, 1};
-    return position == Position{4, 4} ? 5 : (is_lucky ? 1 : 10);
+    const double usual = position == Position{4, 4} ? 5 : 10;
+    return is_lucky ? 1 : usual;
   };
   // Only the diagonal is valid, so no step along one option leads anywhere.
   const Found found = search(

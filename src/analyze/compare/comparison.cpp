@@ -91,6 +91,7 @@ std::int64_t Measure::count(Verdict verdict) const {
 
 double Measure::mean_ratio() const {
   std::vector<double> ratios;
+  ratios.reserve(lines.size());
   for (const Line& line : lines) {
     ratios.push_back(line.sides[1].time / line.sides[0].time);
   }

@@ -20,6 +20,12 @@ public:
     for (const RowIndex row : ok_rows(frame)) {
       has_time_[row] = time.number(row) > 0;
     }
+    // Two jobs seldom get the same nodes. Each side's hosts then count as its repeats.
+    const std::vector<Value> hosts = frame[column::host].distinct(sides[0]);
+    pools_hosts_ =
+        std::ranges::none_of(frame[column::host].distinct(sides[1]), [&](const Value& host) {
+          return std::ranges::binary_search(hosts, host, precedes);
+        });
     Rows rows = sides[0];
     rows.insert(rows.end(), sides[1].begin(), sides[1].end());
     const Keys names =
@@ -67,17 +73,33 @@ private:
     return keys;
   }
 
+  /// Between two of gbench's own runs, text that one lacks is a difference too: it names no
+  /// --input.
+  [[nodiscard]] Keys matched_on(Keys problem, const Both<Rows>& sides) const {
+    const Series& versions = frame_["gbench-version"];
+    const bool both_own = versions.has_any(sides[0]) && versions.has_any(sides[1]);
+    std::erase_if(problem, [&](const Series* key) {
+      const bool is_own_text = both_own && key->holds<std::string>() &&
+                               (key->has_any(sides[0]) || key->has_any(sides[1]));
+      return !is_own_text && in_both({key}, sides).empty();
+    });
+    return problem;
+  }
+
   void match_kernel(const Rows& rows) {
     const Series& families = frame_[family];
     const std::string family_name =
         families.text(families.has(rows.front()) ? rows.front() : rows.back());
     Keys others = problem_keys(frame_, glossary_, family_name);
-    const Keys problem = in_both(others, by_side(rows));
+    const Keys problem = matched_on(others, by_side(rows));
     used_.insert(problem.begin(), problem.end());
     std::erase_if(others, [&](const Series* key) { return std::ranges::count(problem, key) > 0; });
     others.insert(others.begin(), &frame_[column::metric]);
     std::ranges::copy(setup_keys(frame_, glossary_, family_name), std::back_inserter(others));
-    std::erase_if(others, [&](const Series* key) { return !key->varies(rows); });
+    std::erase_if(others, [&](const Series* key) {
+      return !key->varies(rows) || (pools_hosts_ && (key->name() == column::host ||
+                                                     key->name() == column::device_address));
+    });
     for (const Rows& same_problem : group_rows(rows, problem)) {
       const Both<Rows> sides = by_side(same_problem);
       const Keys needed = telling_apart({sides.begin(), sides.end()}, others);
@@ -122,6 +144,7 @@ private:
   const Glossary& glossary_;
   std::vector<bool> is_new_;
   std::vector<bool> has_time_;
+  bool pools_hosts_ = false;
   std::set<const Series*> used_;
   Matching result_;
 };
@@ -136,12 +159,15 @@ void align_with_nvbench(Frame& frame, RowIndex first_new, const Glossary& glossa
     return;
   }
   std::vector<Value> names;
+  std::vector<Value> caches;
   for (const RowIndex row : rows) {
+    caches.push_back(families.has(row) ? frame["cache"].at(row) : Value{"cold"});
     names.emplace_back(gbench::nvbench::benchmark_name(frame[column::name].text(row),
                                                        frame[column::metric].text(row),
                                                        frame["cold"].number(row) == 1));
   }
   frame.set(Series::of_values({column::name, Kind::label}, std::move(names)));
+  frame.set(Series::of_values({"cache", Kind::measuring}, std::move(caches)));
   std::vector<Series> axes;
   for (const Series& option : frame.columns) {
     const std::string& title = glossary.in_family("", option.column()).nvbench_axis;

@@ -46,6 +46,7 @@ Frame lines_of(const Comparison& comparison) {
   }
   const auto each = [&]<class Cell>(Cell cell) {
     std::vector<decltype(cell(*lines.front()))> cells;
+    cells.reserve(lines.size());
     for (const Line* line : lines) {
       cells.push_back(cell(*line));
     }
@@ -194,7 +195,7 @@ void print_measure(const Measure& measure, const Keys& keys, const Series& verif
 
 void print(const Comparison& comparison, const Both<std::string>& files, Page& page) {
   Keys varying;
-  Facts constants{"both", {}};
+  Keys constant;
   for (const Series* key : comparison.matching.keys) {
     Rows rows;
     for (const Both<Rows>& match : comparison.matching.matches) {
@@ -203,8 +204,12 @@ void print(const Comparison& comparison, const Both<std::string>& files, Page& p
     if (key->name() == column::name || key->varies(rows)) {
       varying.push_back(key);
     } else if (key->has_any(rows)) {
-      constants.items.push_back(describe({key}, rows.front()));
+      constant.push_back(key);
     }
+  }
+  Facts constants{"both", {}};
+  if (!constant.empty()) {
+    constants.items = description(constant, comparison.matching.matches.front()[1].front());
   }
   std::vector<Facts> facts{
       {"REF", {files[0]}}, {"NEW", {files[1]}}, constants, {"differs", differences_of(comparison)}};

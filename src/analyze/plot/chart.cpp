@@ -55,7 +55,7 @@ Roles find_roles(const Frame& frame, const Glossary& glossary, const Arrangement
   if (Keys keys = group_keys(frame, arrangement); !keys.empty()) {
     return {keys.back(), {keys.begin(), keys.end() - 1}, needed_beside(keys)};
   }
-  Keys swept = needed_beside({});
+  const Keys swept = needed_beside({});
   Roles roles{most_varied(swept)};
   Keys problems = swept;
   std::erase_if(problems, [](const Series* key) { return key->column().kind != Kind::problem; });

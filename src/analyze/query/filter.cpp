@@ -211,9 +211,21 @@ private:
     if (word == "true" || word == "false") {
       return constant(Sort::condition, word == "true" ? 1 : 0, token.offset);
     }
+    if (!word.empty() && tokens_.is_next("(")) {
+      return absolute(token);
+    }
     const Series& series = column_named(token);
     return tokens_.accept(".") ? method(series, token.offset)
                                : column_expression(series, token.offset);
+  }
+
+  Expression absolute(const Token& function) {
+    if (function.text != "abs") {
+      tokens_.fail(function.offset, "the only function is abs");
+    }
+    return {Sort::number, function.offset, [operand = as_number(primary())](RowIndex row) {
+              return Scalar{std::abs(operand.value(row).number)};
+            }};
   }
 
   [[nodiscard]] const Series& column_named(const Token& token) const {

@@ -8,14 +8,14 @@ namespace gbench::analyze {
 namespace {
 
 /// std::regex recurses once for each character, so its input is kept within the stack.
-const std::string& within(const std::string& text, std::size_t limit, std::string_view what) {
+std::string within(std::string text, std::size_t limit, std::string_view what) {
   if (text.size() > limit) {
     throw UsageError("{} of {} characters is over the limit of {}", what, text.size(), limit);
   }
   return text;
 }
 
-const std::string& searchable(const std::string& text) {
+std::string searchable(const std::string& text) {
   return within(text, 4000, "for a regular expression, a text");
 }
 

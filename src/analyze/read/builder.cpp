@@ -1,6 +1,7 @@
 #include "analyze/read/builder.hpp"
 
 #include "base/text.hpp"
+#include "results/json.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -35,7 +36,7 @@ Value parse_switch(std::string_view text) {
 
 std::string excerpt(std::string_view text) {
   constexpr std::size_t length = 40;
-  return text.size() <= length ? std::string(text) : std::string(text.substr(0, length)) + "...";
+  return text.size() <= length ? std::string(text) : valid_utf8(text.substr(0, length)) + "...";
 }
 
 } // namespace
@@ -147,7 +148,10 @@ Value Builder::interpret(const Store& store, std::string_view text) {
   if (!is_set(value) && !store.inferred) {
     throw Malformed("{} is '{}', which is no plain number", column.name, excerpt(text));
   }
-  return is_set(value) ? value : std::string(text);
+  if (!is_set(value)) {
+    value = std::string(text);
+  }
+  return value;
 }
 
 void Builder::put_number(Slot slot, double number) {

@@ -84,7 +84,8 @@ public:
       return;
     }
     if (fields.size() < titles_.size() || !is_blank(fields.subspan(titles_.size()))) {
-      throw Malformed("the row has {} fields, and the header {}", fields.size(), titles_.size());
+      throw Malformed("the row has {} fields, and the header names {}", fields.size(),
+                      titles_.size());
     }
     for (std::size_t index = 0; index < nvbench_readers_.size(); ++index) {
       nvbench_readers_[index](unguarded(fields[index]));

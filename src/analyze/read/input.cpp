@@ -25,8 +25,7 @@ std::size_t count_lines(std::string_view text) {
 
 } // namespace
 
-Input::Input(const std::string& file)
-    : name_(file == "-" ? "stdin" : file), descriptor_(STDIN_FILENO), chunk_(chunk_bytes) {
+Input::Input(const std::string& file) : name_(file == "-" ? "stdin" : file), chunk_(chunk_bytes) {
   if (file == "-") {
     return;
   }

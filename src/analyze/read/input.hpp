@@ -32,7 +32,7 @@ private:
   void check_size(std::size_t bytes) const;
 
   std::string name_;
-  int descriptor_;
+  int descriptor_ = 0;
   std::vector<char> chunk_;
   std::size_t bytes_read_ = 0;
   std::size_t earlier_lines_ = 0;

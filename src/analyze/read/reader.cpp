@@ -58,6 +58,14 @@ Names result_files(const Names& files_and_folders) {
       throw FileError("the folder {} holds no .csv or .json file", name);
     }
     std::ranges::sort(found);
+    const auto twin = std::ranges::find_if(found, [&](const std::string& file) {
+      return file.ends_with(".csv") &&
+             std::ranges::binary_search(found, fs::path(file).replace_extension("json").string());
+    });
+    if (twin != found.end()) {
+      console::note(fmt::format(
+          "warning: {} has a .json beside it; if they hold one run, its rows count twice", *twin));
+    }
     files.insert(files.end(), found.begin(), found.end());
   }
   return files;

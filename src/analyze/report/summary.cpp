@@ -137,13 +137,10 @@ private:
            (times.size() > 1 ? ", most " + human_seconds(std::ranges::max(times)) : "");
   }
 
-  /// Back to back, a small launch loses less to its start, and so shows the cache better.
   [[nodiscard]] std::vector<std::pair<double, double>> sweep_of(const Rows& kernel) const {
     std::map<double, double> rates;
     for (const Rows& size : group_rows(kernel, {&frame_["array-size"], &frame_["dtype"]})) {
-      const double time = median_of(times_, size);
-      const double rate = median_of(rates_, size) * time /
-                          std::fmin(time, median_of(frame_[column::batch_time], size));
+      const double rate = median_of(rates_, size);
       if (std::isfinite(rate) && std::isfinite(bytes_of(size.front()))) {
         rates[bytes_of(size.front())] = rate;
       }
@@ -164,10 +161,11 @@ private:
 /// The lines of all models stay together by family, and a family's in the order of measuring.
 void place_label(Names& labels, const std::string& label) {
   if (std::ranges::count(labels, label) == 0) {
-    const auto kin = std::find_if(labels.rbegin(), labels.rend(), [&](const std::string& other) {
-      return split(other, ' ').front() == split(label, ' ').front();
-    });
-    labels.insert(kin == labels.rend() ? labels.end() : kin.base(), label);
+    auto place = labels.end();
+    for (auto other = labels.begin(); other != labels.end(); ++other) {
+      place = split(*other, ' ').front() == split(label, ' ').front() ? other + 1 : place;
+    }
+    labels.insert(place, label);
   }
 }
 

@@ -147,10 +147,10 @@ fs::path compile_cached(const Program& program, const Point& point, const Compil
 }
 
 void CompileBatch::add(const Program& program, const Point& point, const Compiler& compiler) {
-  std::string source = program_source(program, point);
+  const std::string source = program_source(program, point);
   const std::string name = key_of(source, compiler) + compiler.output_extension;
   if (std::error_code unreadable; !fs::exists(cache_folder() / name, unreadable)) {
-    missing_.try_emplace(writable_folder() / name, std::move(source), compiler);
+    missing_.try_emplace(writable_folder() / name, source, compiler);
   }
 }
 

@@ -48,7 +48,7 @@ const Integer blocks{{.name = "blocks",
                       .when_unset = "one for each multiprocessor",
                       .minimum = 1,
                       .maximum = 1 << 20,
-                      .tries = {"[1-4:*2]"}}};
+                      .tries = {"[64-1024:*2]"}}};
 
 const Flag queued{{.name = "queued",
                    .help = "Warps take their tiles from queues; otherwise in fixed turns",

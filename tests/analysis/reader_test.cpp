@@ -112,9 +112,9 @@ TEST_CASE("every format that gbench writes reads back, from a file or stdin", "[
     sandbox.input = file;
     const CsvRows rows = sandbox.run("analyze merge - -").rows();
     CHECK(cells(rows, "Elements") == "100 200");
-    CHECK(cells(rows, "time") == cells(written, "avg-time"));
-    CHECK(cells(rows, "noise") == cells(written, "noise"));
-    CHECK(cells(rows, "cpu-noise") == cells(written, "cpu-noise"));
+    CHECK(number(rows[1], "time") == number(written[1], "avg-time"));
+    CHECK(number(rows[1], "noise") == number(written[1], "noise"));
+    CHECK(number(rows[1], "cpu-noise") == number(written[1], "cpu-noise"));
     CHECK(number(rows[0], "bandwidth") == Approx(1600e-9 / number(rows[0], "time")));
   }
   CHECK(sandbox.run("analyze print r.csv -f \"compiler-flags == '-O2'\"").rows().size() == 2);

@@ -1,6 +1,7 @@
 # cmake -DKERNELS=DIR -DOUTPUT=FILE -P embed_kernels.cmake
 # Writes embedded_kernels(), which holds the text of every source file under DIR.
-file(GLOB_RECURSE files RELATIVE "${KERNELS}" "${KERNELS}/*.cpp" "${KERNELS}/*.cu" "${KERNELS}/*.hpp")
+file(GLOB_RECURSE files RELATIVE "${KERNELS}" "${KERNELS}/*.cpp" "${KERNELS}/*.cu" "${KERNELS}/*.hpp"
+     "${KERNELS}/*.py")
 set(entries "")
 foreach(file IN LISTS files)
   file(READ "${KERNELS}/${file}" text)

@@ -43,9 +43,9 @@ gbench_layer(benchmarks
           stencils/cpu.cpp stencils/cpu_advection.cpp stencils/cpu_blocked.cpp
           stencils/cpu_diffusion.cpp stencils/cpu_loops.cpp stencils/data_set.cpp stencils/gpu.cpp
           stencils/gpu_advection.cpp stencils/gpu_diffusion.cpp stencils/gpu_loops.cpp
-          stencils/problem.cpp stencils/storage.cpp stencils/strategy.cpp
+          stencils/problem.cpp stencils/python.cpp stencils/storage.cpp stencils/strategy.cpp
           stream/arrays.cpp stream/cases.cpp stream/cpu.cpp stream/gpu.cpp stream/gpu_tuning.cpp
-          stream/problem.cpp
+          stream/problem.cpp unstructured/cpu.cpp unstructured/mesh.cpp
   USES base)
 target_include_directories(gbench_benchmarks PRIVATE ../kernels)
 
@@ -55,8 +55,9 @@ gbench_layer(backends
           cpu/cpu_backend.cpp cpu/cpu_stopwatch.cpp cpu/host_memory.cpp cpu/perf_counter.cpp
           cpu/processor.cpp cpu/team.cpp cpu/topology.cpp
           gpu/gpu_backend.cpp gpu/gpu_stopwatch.cpp
+          python/python_backend.cpp python/python_device.cpp python/worker.cpp
   USES measure
-  LINKS gbench_hwloc gbench_xxhash)
+  LINKS gbench_hwloc gbench_xxhash nlohmann_json::nlohmann_json)
 target_include_directories(gbench_backends PRIVATE ../kernels)
 
 file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/kernels/*")

@@ -5,7 +5,9 @@ add_executable(gbench_tests
   commands/outputs_test.cpp commands/stream_test.cpp commands/suite_test.cpp commands/tune_test.cpp
   gpu/device_test.cpp gpu/toolchains_test.cpp
   histogram/checks.cpp histogram/cpu_test.cpp histogram/device_test.cpp
+  python/frameworks_test.cpp
   stencils/cpu_test.cpp stencils/device_test.cpp stencils/properties.cpp
+  stencils/unstructured_test.cpp
   support/run.cpp
   unit/backends_test.cpp unit/engine_test.cpp unit/results_test.cpp unit/sweep_test.cpp)
 target_include_directories(gbench_tests PRIVATE .)
@@ -67,7 +69,8 @@ function(gbench_test name tags)
 endfunction()
 
 foreach(name IN ITEMS backends command-line compare compiling engine fleet histogram launch outputs
-                      print reader results stencil-properties stencils stream suite sweep tune)
+                      print reader results stencil-properties stencils stream suite sweep tune
+                      unstructured)
   gbench_test(${name} "[${name}]")
 endforeach()
 
@@ -77,6 +80,8 @@ find_program(MPIRUN mpirun)
 if(EXISTS "${PROJECT_SOURCE_DIR}/../shared/data")
   set(PEERS_FILES_FOUND ON)
 endif()
+find_program(FRAMEWORKS_PYTHON python PATHS "${PROJECT_BINARY_DIR}/frameworks/bin" NO_DEFAULT_PATH)
+gbench_test(python "[python]" IF FRAMEWORKS_PYTHON ENVIRONMENT "PYTHON=${FRAMEWORKS_PYTHON}")
 gbench_test(plot "[plot]" IF GNUPLOT)
 gbench_test(browser "[browser]" IF BROWSER ENVIRONMENT "BROWSER=${BROWSER}")
 gbench_test(cluster "[cluster]" IF Boost_FOUND)

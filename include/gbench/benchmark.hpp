@@ -124,6 +124,8 @@ struct Benchmark {
   std::string example{};
   DeviceKind device = DeviceKind::cpu;
   Code code = Code::kernels;
+  /// For Code::python: numpy, numba or jax.
+  std::string framework{};
   /// Taken when the path stops before the implementation.
   bool fastest = false;
   /// Taken when the path stops even earlier, and leaves several fastest ones.

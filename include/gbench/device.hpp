@@ -87,7 +87,11 @@ public:
   /// Queues the kernel on a GPU; runs it to its end on the CPU.
   template <class Arguments>
   void operator()(const Shape& shape, const Arguments& arguments) const {
-    launcher_(shape, &arguments, sizeof arguments);
+    launch(shape, &arguments, sizeof arguments);
+  }
+
+  void launch(const Shape& shape, const void* arguments, std::size_t size) const {
+    launcher_(shape, arguments, size);
   }
 
 private:
@@ -96,6 +100,17 @@ private:
 
 /// Device memory, aligned to 256 bytes or more. On the CPU it is not touched yet.
 using Buffer = std::shared_ptr<std::byte>;
+
+/// An array within a Buffer, as NumPy describes one.
+struct ArrayView {
+  std::byte* first;
+  std::string type;
+  Tuple shape;
+  Tuple byte_strides;
+  bool is_result;
+};
+
+using Arrays = std::vector<ArrayView>;
 
 enum class HugePages : std::uint8_t { none, transparent, reserved };
 

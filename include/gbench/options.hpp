@@ -22,6 +22,11 @@ extern const Text platform_preset;
 /// For the benchmarks that list it, with a column named counter.
 extern const Text perf_counter;
 
+// Python
+extern const Text python;
+extern const Text platform;
+extern const Flag print_jaxpr;
+
 // GPU back ends
 extern const Text backend;
 extern const Text gpu_architecture;

@@ -16,6 +16,8 @@ enum class Code : std::uint8_t {
   /// Host code that calls a vendor's GPU library: `const char* f(const Arguments*, void* stream)`,
   /// which returns null or an error text.
   vendor_library,
+  /// A Python function that takes the constants and returns a kernel, whose argument is Arrays.
+  python,
 };
 
 /// A file under kernels/ and the constants that specialise it.

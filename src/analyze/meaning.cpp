@@ -58,7 +58,8 @@ std::string name_in_path(const std::string& path) {
   if (words.size() != 4) {
     return "";
   }
-  return words[2] == "basic" ? words[3] : words[2];
+  const std::string& name = words[2] == "basic" ? words[3] : words[2];
+  return name == "copy-1d" ? "copy" : name;
 }
 
 Keys keys_of_kind(const Frame& frame, const Glossary& glossary, const std::string& family_name,
@@ -189,9 +190,13 @@ std::string describe_point(const Frame& frame, const Glossary& glossary, RowInde
   return describe(keys, row);
 }
 
+bool is_cpu(const Frame& frame, RowIndex row) {
+  return frame[column::backend].text(row) == "openmp" ||
+         frame[column::device_address].text(row).starts_with("cpus");
+}
+
 std::string describe_device(const Frame& frame, RowIndex row) {
-  const bool is_gpu =
-      frame[column::backend].text(row) != "openmp" && frame[column::device].has(row);
+  const bool is_gpu = !is_cpu(frame, row) && frame[column::device].has(row);
   const std::string name = frame[column::device_name].text(row);
   return std::string(trim(fmt::format("{} {}{}", frame[column::host].text(row),
                                       is_gpu ? "GPU " + frame[column::device].text(row) : "CPU",

@@ -39,6 +39,8 @@ std::string describe(const Keys& keys, RowIndex row);
 std::string describe_point(const Frame& frame, const Glossary& glossary, RowIndex row);
 std::string describe_device(const Frame& frame, RowIndex row);
 
+bool is_cpu(const Frame& frame, RowIndex row);
+
 /// What tells one device from all others. A launcher may give each GPU the id 0.
 Keys device_keys(const Frame& frame);
 

@@ -215,9 +215,9 @@ std::vector<Host> hosts_of(const Frame& frame, const std::vector<Device>& device
         hosts.empty() || hosts.back().name != name) {
       hosts.push_back({name});
     }
-    const bool is_cpu = frame[column::backend].text(device.row) == "openmp";
-    (is_cpu ? hosts.back().cpu : hosts.back().gpu) = frame[column::device_name].text(device.row);
-    hosts.back().gpus += is_cpu ? 0 : 1;
+    const bool cpu = is_cpu(frame, device.row);
+    (cpu ? hosts.back().cpu : hosts.back().gpu) = frame[column::device_name].text(device.row);
+    hosts.back().gpus += cpu ? 0 : 1;
   }
   return hosts;
 }

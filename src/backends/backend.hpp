@@ -38,6 +38,8 @@ public:
 
   /// Chooses the back end's own options, such as the compiler. Throws InvalidPoint.
   virtual void choose_options(Point& point, const DeviceInfo& device, Code code) = 0;
+  /// Where the chosen options decide on the device itself.
+  virtual DeviceInfo device_in_use(const Point& /*point*/, DeviceInfo device) { return device; }
   virtual Compiler compiler(const Program& program, const Point& point) = 0;
   /// Programs that the back end itself loads to take samples.
   virtual std::vector<Program> own_programs() { return {}; }

@@ -3,6 +3,7 @@
 #include "backends/cpu/cpu_backend.hpp"
 #include "backends/cuda/cuda_backend.hpp"
 #include "backends/hip/hip_backend.hpp"
+#include "backends/python/python_backend.hpp"
 #include "base/text.hpp"
 #include "gbench/errors.hpp"
 
@@ -19,6 +20,9 @@ namespace {
 
 Machine::Machine() {
   factories_[cpu_backend_name] = make_cpu_backend;
+  for (const char* framework : {"numpy", "numba", "jax"}) {
+    factories_[framework] = [this, framework] { return make_python_backend(framework, *this); };
+  }
 #ifdef GBENCH_CUDA_ROOT
   factories_["cuda"] = make_cuda_backend;
 #else

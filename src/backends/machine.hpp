@@ -14,8 +14,13 @@ class Machine {
 public:
   using Factory = std::function<std::unique_ptr<Backend>()>;
 
-  /// openmp, cuda and hip. One that was not built throws NoDevice when it is asked for.
+  /// openmp, cuda, hip, numpy, numba and jax. One that was not built throws NoDevice when it is
+  /// asked for.
   Machine();
+  Machine(const Machine&) = delete;
+  Machine& operator=(const Machine&) = delete;
+  ~Machine() = default;
+
   void replace(const std::string& name, Factory factory);
 
   Backend& backend(const std::string& name);

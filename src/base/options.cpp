@@ -61,6 +61,21 @@ const Text platform_preset{{.name = "platform-preset",
                             .fallback = "native",
                             .choices = {{"none"}, {"basic"}, {"native"}}}};
 
+const Text python{{.name = "python",
+                   .help = "The interpreter, 3.10 or later, that has the framework",
+                   .fallback = "python3",
+                   .placeholder = "PROGRAM"}};
+
+const Text platform{{.name = "platform",
+                     .help = "Where JAX runs; the GPU is the first that it sees",
+                     .when_unset = "gpu if JAX has one",
+                     .choices = {{"cpu"}, {"gpu"}}}};
+
+const Flag print_jaxpr{{.name = "print-jaxpr",
+                        .role = Role::measuring,
+                        .help = "Print the traced program on stderr",
+                        .fallback = "false"}};
+
 const Text backend{{.name = "backend",
                     .help = "The GPU vendor's runtime",
                     .when_unset = "follows --compiler, --gpu-architecture, then the GPU present",

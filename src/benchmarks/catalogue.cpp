@@ -4,6 +4,7 @@
 #include "benchmarks/launch/launch.hpp"
 #include "benchmarks/stencils/stencils.hpp"
 #include "benchmarks/stream/stream.hpp"
+#include "benchmarks/unstructured/unstructured.hpp"
 
 #include <algorithm>
 
@@ -31,14 +32,17 @@ void add_histograms(Catalogue& all) {
 void add_stencils(Catalogue& all) {
   using namespace stencils;
   for (const auto declarations : {gpu_loops, gpu_diffusion, gpu_advection, cpu_loops, cpu_diffusion,
-                                  cpu_advection, cpu_blocked}) {
+                                  cpu_advection, cpu_blocked, python_stencils}) {
     std::ranges::move(declarations(), std::back_inserter(all.benchmarks));
   }
   all.groups.emplace("stencils", "Kernels of weather codes, in many strategies");
   for (const auto& [path, summary] :
        {std::pair{"stencils cuda-hip", "Stencils on NVIDIA and AMD GPUs"},
         {"stencils openmp", "Stencils on the CPU"},
-        {"stencils openmp-blocked", "Stencils on the CPU, with i stored in chunks"}}) {
+        {"stencils openmp-blocked", "Stencils on the CPU, with i stored in chunks"},
+        {"stencils numpy", "Stencils in NumPy, on one thread"},
+        {"stencils numba-cpu", "Stencils in Numba's compiled loops"},
+        {"stencils jax", "Stencils in JAX, on the CPU or a GPU"}}) {
     const std::string backend = path;
     all.groups.insert(
         {{backend, summary},
@@ -64,10 +68,14 @@ Catalogue make_catalogue() {
                     {"stream", "Sustained memory bandwidth"},
                     {"stream cuda-hip", "STREAM on NVIDIA and AMD GPUs"},
                     {"stream mc-calpin", "STREAM on the CPU, with OpenMP"},
+                    {"unstructured", "Stencils on a mesh, through neighbour tables"},
+                    {"unstructured openmp", "Mesh stencils on the CPU"},
+                    {"unstructured openmp basic", "Copy, the sum over edges, and a gradient"},
                     {"launch-latency", "What it costs to start work"},
                     {"sleep", "A kernel of known duration, which shows what timing adds"},
                 }};
   add_stencils(all);
+  std::ranges::move(unstructured::cpu_benchmarks(), std::back_inserter(all.benchmarks));
   add_histograms(all);
   return all;
 }

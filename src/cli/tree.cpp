@@ -90,6 +90,10 @@ Selection select(const Catalogue& catalogue, const Path& path, const Settings& s
                  Machine& machine) {
   Selection selection{benchmarks_below(catalogue, path.words), ""};
   Benchmarks& chosen = selection.benchmarks;
+  // Python is needed only by those who name one of its frameworks.
+  std::erase_if(chosen, [&](const Benchmark* benchmark) {
+    return benchmark->code == Code::python && path.words.size() < 2;
+  });
   std::string reason;
   if (has_kind(chosen, DeviceKind::cpu) && has_kind(chosen, DeviceKind::gpu)) {
     const bool gpu = names_a_gpu(settings) || has_gpu(machine);

@@ -67,7 +67,10 @@ void Equipment::add(const Benchmark& benchmark, const CheckedPoint& checked) {
     return;
   }
   devices.try_emplace({checked.device.backend, checked.device.id}, checked.device);
-  if (const std::string& name = checked.plan.point[options::compiler]; !compilers.contains(name)) {
+  const Point& point = checked.plan.point;
+  if (const std::string name =
+          point[options::compiler] + point.value_or(options::python, "") + benchmark.framework;
+      !compilers.contains(name)) {
     compilers[name] = [checked, program = Program{.file = "", .code = benchmark.code}] {
       return checked.backend->compiler(program, checked.plan.point).version;
     };

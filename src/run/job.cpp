@@ -120,7 +120,7 @@ std::string Job::backend_for(const Point& point) const {
       point.refuse(options::compiler,
                    "that compiles for GPUs; use g++ or clang++, or the path cuda-hip");
     }
-    return cpu_backend_name;
+    return benchmark_->code == Code::python ? benchmark_->framework : cpu_backend_name;
   }
   const std::string named = named_backend(point);
   return named.empty() ? machine_->present_gpu_backend() : named;
@@ -151,6 +151,7 @@ CheckedPoint Job::check(Point point) const {
   if (!checked.device.architecture.empty()) {
     checked.backend = &machine_->backend(checked.device.backend);
     checked.backend->choose_options(point, checked.device, benchmark_->code);
+    checked.device = checked.backend->device_in_use(point, checked.device);
   }
   choose_measuring_options(point, benchmark_->habits(point), checked.device);
   checked.plan = benchmark_->check(std::move(point), checked.device);

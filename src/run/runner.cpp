@@ -253,8 +253,10 @@ private:
     const auto& [backend, device, plan] = *step.checked;
     for (const auto& programs : {step.job.benchmark().programs(plan), backend->own_programs()}) {
       for (const Program& program : programs) {
-        compiled.insert(
-            compile_cached(program, plan.point, backend->compiler(program, plan.point)));
+        if (program.code != Code::python) {
+          compiled.insert(
+              compile_cached(program, plan.point, backend->compiler(program, plan.point)));
+        }
       }
     }
   }

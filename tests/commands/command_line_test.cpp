@@ -141,25 +141,31 @@ TEST_CASE("the environment can turn verifying off and set the threads", "[comman
   CHECK(cells(run_ok(sandbox, cpu + " --list-points --verify --threads 1"), "verify") == "True");
 }
 
-TEST_CASE("every option that sbench has for our benchmarks exists", "[command-line]") {
+TEST_CASE("every command and option of sbench exists", "[command-line]") {
   std::ifstream table(fs::path(GBENCH_SOURCE_DIR) / "../shared/data/sbench/commands.tsv");
   if (!table) {
     WARN("skipped: ../shared/data is absent");
     return;
   }
-  const Names ours = split(run("list").out, '\n');
+
   int checked = 0;
   for (std::string line; std::getline(table, line);) {
     const Names fields = split(line, '\t'); // command, option, arity, type, default, choices
-    if (std::ranges::count(ours, fields[0]) == 0 || fields[4] == "<required>") {
+    if (fields[0] == "command" || fields[4] == "<required>") {
       continue;
     }
+    // For a framework, getting as far as looking for the interpreter shows that the option is
+    // taken.
+    const auto benchmark = std::ranges::find(catalogue().benchmarks, fields[0], &Benchmark::path);
+    REQUIRE(benchmark != catalogue().benchmarks.end());
+    const bool python = benchmark->code == Code::python;
     const Names switches{fields[1], "--no-" + fields[1].substr(2)};
     for (const std::string& option :
          fields[2] == "0" ? switches : Names{fields[1] + " " + fields[4]}) {
-      const Result result = run(fmt::format("{} {} --list-points -s", fields[0], option));
+      const Result result = run(fmt::format("{} {} --list-points -s{}", fields[0], option,
+                                            python ? " --python /no/python" : ""));
       INFO(line << '\n' << result.err.substr(0, 200));
-      CHECK(result.code == 0);
+      CHECK((python ? contains(result.err, "no such program") : result.code == 0));
       ++checked;
     }
   }

@@ -19,7 +19,9 @@ TEST_CASE("every CPU benchmark passes its smoke tests", "[stream]") {
   for (const Benchmark& benchmark : catalogue().benchmarks) {
     CHECK((benchmark.code == Code::vendor_library || !benchmark.smoke_tests.empty()));
     for (const std::string& options :
-         benchmark.device == DeviceKind::cpu ? benchmark.smoke_tests : Names{}) {
+         benchmark.device == DeviceKind::cpu && benchmark.code == Code::kernels
+             ? benchmark.smoke_tests
+             : Names{}) {
       run_ok(benchmark.path + quickly + options);
     }
   }

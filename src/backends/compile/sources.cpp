@@ -52,6 +52,21 @@ public:
     return true;
   }
 
+  /// A relative import is replaced by its file.
+  [[nodiscard]] std::string python_source(const fs::path& file) const {
+    const std::optional<std::string> content = find(file);
+    if (!content) {
+      throw PointFailure("there is no kernel source {}", file.string());
+    }
+    std::string text;
+    for (const std::string& line : split(*content, '\n')) {
+      text += line.starts_with("from .")
+                  ? python_source(file.parent_path() / (split(line, ' ')[1].substr(1) + ".py"))
+                  : line + '\n';
+    }
+    return text;
+  }
+
   [[nodiscard]] const std::string& text() const { return text_; }
 
 private:
@@ -105,6 +120,9 @@ private:
 } // namespace
 
 std::string program_source(const Program& program, const Point& point) {
+  if (program.code == Code::python) {
+    return Assembler(folder_of(program, point)).python_source(program.file);
+  }
   std::string constants;
   for (const auto& [name, value] : program.constants) {
     const std::string text = to_text(value);

@@ -92,8 +92,8 @@ void complete(Program& program, const Point& point, const Problem& /*problem*/,
   program.flags = {"-fno-trapping-math", "-ffp-contract=fast", "-Wno-psabi"};
 }
 
-Case make_case(const Kernel& kernel, const Point& point, const Recipe& recipe, Device& device,
-               std::function<StencilArguments()> fields) {
+Case make_case(const Kernel& kernel, const Point& point, const Problem& /*problem*/,
+               const Recipe& recipe, Device& device, std::function<StencilArguments()> fields) {
   const auto own_bytes = static_cast<u64>(round_up(recipe.thread_scratch_bytes + 1, page_bytes));
   const Buffer scratch =
       device.allocate(own_bytes * point.count(options::threads), HugePages::transparent);

@@ -149,6 +149,11 @@ Mismatch DataSet::check() const {
     if (named.use == Use::temporary || liberties_.writes_flat_range) {
       fill(named.field, named.field.origin, named.field.origin + storage_.flat_size());
     }
+    if (liberties_.writes_halo) {
+      const std::int64_t reach = storage_.offset(problem_.halo);
+      fill(named.field, named.field.origin - reach,
+           named.field.origin + storage_.flat_size() + reach);
+    }
     mismatch = mismatch ? mismatch : check_unchanged(named);
   }
   return mismatch;

@@ -14,6 +14,8 @@ struct Liberties {
   /// Advection: two more fields for each component, and one for the running solution.
   bool coefficient_fields = false;
   bool solution_field = false;
+  /// It assigns the whole array.
+  bool writes_halo = false;
 };
 
 /// One copy of a point's fields, filled and checked on their device.

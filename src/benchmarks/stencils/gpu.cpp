@@ -102,8 +102,8 @@ void launch_in_parts(const Kernel& kernel, Shape shape, const Triple& blocks,
   for_parts(2, [&] { for_parts(1, [&] { for_parts(0, [&] { kernel(shape, arguments); }); }); });
 }
 
-Case make_case(const Kernel& kernel, const Point& point, const Recipe& recipe, Device& /*device*/,
-               std::function<StencilArguments()> fields) {
+Case make_case(const Kernel& kernel, const Point& point, const Problem& /*problem*/,
+               const Recipe& recipe, Device& /*device*/, std::function<StencilArguments()> fields) {
   const auto [x, y, z] = recipe.threads;
   const Shape shape{.block = {static_cast<u32>(x), static_cast<u32>(y), static_cast<u32>(z)},
                     .shared_bytes = static_cast<u32>(recipe.shared_bytes),

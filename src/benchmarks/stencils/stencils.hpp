@@ -16,4 +16,6 @@ Benchmarks cpu_diffusion();
 Benchmarks cpu_advection();
 Benchmarks cpu_blocked();
 
+Benchmarks python_stencils();
+
 } // namespace gbench::stencils

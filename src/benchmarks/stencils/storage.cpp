@@ -36,6 +36,13 @@ const Integer storage_block_size{{.name = "storage-block-size",
                                   .maximum = 1 << 16,
                                   .tries = {"[4-64:*2]"}}};
 
+const Integer data_sets{{.name = "data-sets",
+                         .role = Role::measuring,
+                         .help = "Copies of the fields, which launches take in rotation",
+                         .fallback = "1",
+                         .minimum = 1,
+                         .maximum = 1000}};
+
 } // namespace option
 
 namespace {

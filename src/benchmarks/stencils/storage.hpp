@@ -7,13 +7,14 @@
 namespace gbench::stencils {
 
 namespace option {
+extern const Integer data_sets;
 extern const Integer alignment;
 extern const Text huge_pages;
 extern const Flag offset_allocations;
 extern const Integer storage_block_size;
 } // namespace option
 
-/// Chooses the unset options above but the last. Throws InvalidPoint.
+/// Chooses the alignment, the pages and the offsets. Throws InvalidPoint.
 void choose_storage(Point& point, const Problem& problem, const DeviceInfo& device);
 
 /// All in elements.

@@ -9,12 +9,7 @@
 namespace gbench::stencils {
 namespace {
 
-const Integer data_sets{{.name = "data-sets",
-                         .role = Role::measuring,
-                         .help = "Copies of the fields, which launches take in rotation",
-                         .fallback = "1",
-                         .minimum = 1,
-                         .maximum = 1000}};
+using option::data_sets;
 
 /// The data sets in their rotation.
 class Rotation {
@@ -87,10 +82,12 @@ Case make_case(const Runner& runner, const Strategy& strategy, const Point& poin
   const Recipe recipe = strategy.recipe(point, problem);
   const Kernel kernel = device.load(program_of(runner, point, problem, recipe), "stencil_kernel");
   const auto sets = std::make_shared<Rotation>(problem, point, recipe.liberties, device);
-  Case work = runner.make_case(kernel, point, recipe, device, [sets] { return sets->take_next(); });
+  Case work = runner.make_case(kernel, point, problem, recipe, device,
+                               [sets] { return sets->take_next(); });
   work.poison = [sets] { sets->restore_results(); };
-  if (problem.stencil == Stencil::advection) {
-    // A batch adds about one tendency a launch to the result, which stays finite.
+  // A batch adds about one tendency a launch to the result, which stays finite. So JAX, which would
+  // have to copy the result there and back for each sample, does without.
+  if (problem.stencil == Stencil::advection && runner.framework.empty()) {
     work.reset = work.poison;
   }
   work.check = [sets] { return sets->check_last(); };
@@ -116,7 +113,7 @@ Plan check(const Runner& runner, const Strategy& strategy, Point point, const De
   const auto scratch = static_cast<double>(point.value_or(options::threads, 0)) *
                        static_cast<double>(recipe.thread_scratch_bytes);
   const double bytes =
-      scratch + (static_cast<double>(point[data_sets]) *
+      scratch + (static_cast<double>(point[data_sets] * recipe.memory_factor) *
                  static_cast<double>(DataSet::memory_bytes(problem, point, recipe.liberties)));
   return {.point = point,
           .memory_bytes = static_cast<std::uint64_t>(std::min(bytes, 0x1p62)),
@@ -127,14 +124,17 @@ Plan check(const Runner& runner, const Strategy& strategy, Point point, const De
 
 Benchmark declare(const Runner& runner, const Strategy& strategy) {
   const Stencil stencil = strategy.stencil;
-  const bool basic = strategy.name.empty();
+  const bool basic = stencil < Stencil::diffusion;
+  const bool is_named = !strategy.name.empty();
   Benchmark benchmark{.path = fmt::format("stencils {} {} {}", runner.backend,
                                           basic ? "basic" : name_of(stencil),
-                                          basic ? name_of(stencil) : strategy.name),
-                      .summary = basic ? summary_of(stencil) : strategy.summary,
+                                          is_named ? strategy.name : name_of(stencil)),
+                      .summary = is_named ? strategy.summary : summary_of(stencil),
                       .traffic = traffic_of(stencil),
                       .example = "--domain '[n=128-1024:*2]' '[n=]' 80 --dtype float32",
                       .device = runner.device,
+                      .code = runner.framework.empty() ? Code::kernels : Code::python,
+                      .framework = runner.framework,
                       .fastest = strategy.name == "tuned",
                       .averages_bandwidth = true,
                       .parameters = problem_parameters(stencil),

@@ -22,6 +22,8 @@ struct Recipe {
 
   /// On a CPU.
   std::int64_t thread_scratch_bytes = 0;
+  /// A framework's own copies and temporaries multiply the memory.
+  int memory_factor = 1;
 };
 
 /// One way to compute a stencil.
@@ -48,10 +50,12 @@ struct Runner {
   /// Adds the back end's constants and flags.
   std::function<void(Program&, const Point&, const Problem&, const Recipe&)> complete;
   /// Gives a case whose launch runs the kernel on the fields that `fields` returns.
-  std::function<Case(const Kernel&, const Point&, const Recipe&, Device&,
+  std::function<Case(const Kernel&, const Point&, const Problem&, const Recipe&, Device&,
                      std::function<StencilArguments()> fields)>
       make_case;
   std::vector<ExtraColumn> columns{};
+  /// Of kernels in Python.
+  std::string framework{};
 };
 
 Benchmark declare(const Runner& runner, const Strategy& strategy);

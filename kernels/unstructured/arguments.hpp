@@ -1,0 +1,69 @@
+#pragma once
+
+// Shared with the host.
+
+#include "common/types.hpp"
+
+/// Element n lies at position n % nproma of block n / nproma. Strides are in elements.
+struct MeshField {
+  void* first;
+  i64 count;
+  i64 levels;
+  i64 position_stride;
+  i64 block_stride;
+  i64 level_stride;
+};
+
+struct NeighbourTable {
+  void* first;
+  i64 element_stride;
+  i64 neighbour_stride;
+};
+
+constexpr int edges_of_vertex = 6;
+constexpr int vertices_of_edge = 2;
+
+/// Copy and edge-sum have an input and one output. The rest is nabla's.
+struct MeshArguments {
+  MeshField input;
+  MeshField weights[2];
+  MeshField sign;
+  MeshField volume;
+  MeshField on_edges[2];
+  MeshField output[2];
+  NeighbourTable vertex_edges;
+  NeighbourTable edge_vertices;
+};
+
+enum class MeshStencil : u8 { copy, edge_sum, nabla };
+
+/// What lies side by side in memory: all elements of a level, those of a block, or an element's
+/// levels.
+enum class Dense : u8 { elements, positions, levels, nothing };
+
+struct MeshFindings {
+  u64 mismatches;
+  /// The level times the field's count, plus the element.
+  u64 first;
+  /// In the field's whole allocation.
+  u64 written;
+};
+
+/// The verifier takes one field at a time, by its place among the fields of MeshArguments. The two
+/// tables follow them.
+struct MeshCheck {
+  MeshArguments mesh;
+  MeshStencil stencil;
+  i64 nx;
+  i64 ny;
+  i64 nproma;
+  bool skip_values;
+  u64 seed;
+  int field;
+  void* allocation;
+  i64 allocated;
+  MeshFindings* findings;
+};
+
+constexpr int first_mesh_result = 5;
+constexpr int mesh_fields = 9;

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "backends/machine.hpp"
+
+namespace gbench {
+
+/// For numpy, numba or jax.
+std::unique_ptr<Backend> make_python_backend(const std::string& framework, Machine& machine);
+
+} // namespace gbench

@@ -51,6 +51,17 @@ DEVICE Neighbour neighbour(const NeighbourTable& table, i64 element, int which) 
       table.first)[(element * table.element_stride) + (which * table.neighbour_stride)];
 }
 
+template <class Prepare>
+DEVICE void climb_in_columns(i64 first, i64 end, i64 bottom, i64 top, Prepare prepare) {
+  for (i64 element = first; element < end; ++element) {
+    const auto compute = prepare(element);
+#pragma omp simd simdlen(VECTOR_SIZE)
+    for (i64 k = bottom; k < top; ++k) {
+      compute(k);
+    }
+  }
+}
+
 /// Where only a block's positions lie together, they climb together, so that each cache line is
 /// used whole while it is at hand.
 template <class Prepare>
@@ -96,13 +107,7 @@ DEVICE void sweep(const MeshField& shape, Prepare prepare) {
       } else if constexpr (dense == Dense::positions) {
         climb_in_rows(first, end, bottom, top, prepare);
       } else {
-        for (i64 element = first; element < end; ++element) {
-          const auto compute = prepare(element);
-#pragma omp simd simdlen(VECTOR_SIZE)
-          for (i64 k = bottom; k < top; ++k) {
-            compute(k);
-          }
-        }
+        climb_in_columns(first, end, bottom, top, prepare);
       }
     }
   }
@@ -111,12 +116,11 @@ DEVICE void sweep(const MeshField& shape, Prepare prepare) {
 /// A vertex's edges in a field. A missing one stands in for edge 0 with no weight, to spare a
 /// branch.
 struct Star {
-  i64 offsets[edges_of_vertex];
-  Real weights[edges_of_vertex];
+  i64 offsets[edges_of_vertex]{};
+  Real weights[edges_of_vertex]{};
 
   template <class Weight>
-  MEMBER Star(const NeighbourTable& table, i64 vertex, const Field& field, Weight weight)
-      : offsets(), weights() {
+  MEMBER Star(const NeighbourTable& table, i64 vertex, const Field& field, Weight weight) {
 #pragma GCC unroll 6
     for (int which = 0; which < edges_of_vertex; ++which) {
       const Neighbour entry = neighbour(table, vertex, which);

@@ -176,7 +176,7 @@ Command suite_command() {
                        });
   return {.path = "suite",
           .operands = "[quick|full|stencils]",
-          .summary = "Run all five families on the CPU and each GPU, and sum the machine up",
+          .summary = "Run a chosen set of benchmarks on the CPU and each GPU, and sum them up",
           .example = "quick -o '{host}.json'",
           .parameters = parameters,
           .run = run_suite};

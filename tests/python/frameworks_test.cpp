@@ -26,14 +26,14 @@ TEST_CASE("every Python stencil verifies in both types and in other layouts", "[
                                "--dtype [n=float32,float64,float64] --data-sets [n=1,2,1]" +
                                options();
   const CsvRows rows = run_ok("stencils numpy all --alignment 24" + problems);
-  CHECK(rows.size() == 6 * 3);
+  CHECK(rows.size() == 18);
   CHECK(rows[0].at("backend") == "numpy");
-  CHECK(run_ok("stencils numba-cpu all --along-z=[n=false,true,true]" + problems).size() == 2 * 3);
+  CHECK(run_ok("stencils numba-cpu all --along-z=[n=false,true,true]" + problems).size() == 6);
   const CsvRows jax =
       run_ok("stencils jax all --axis [n=0,1,2] --all-components=[n=false,true,false] "
              "--loop [n=jax,jax,python] --unroll-factor [n=1,1,3] --platform cpu" +
              problems);
-  CHECK(jax.size() == 10 * 3);
+  CHECK(jax.size() == 30);
   CHECK(jax[0].at("platform") == "cpu");
   run_ok("stencils jax basic laplacian --implementation [pad,roll,convolve] "
          "--along-z=[n=true,false,true]" +

@@ -95,8 +95,8 @@ private:
     for (const RowIndex row : rows) {
       most = std::fmax(most, bytes_of(row));
     }
-    std::erase_if(rows, [&](RowIndex row) { return !(bytes_of(row) >= 0.9 * most); });
-    return rows.empty() ? rows_ : rows;
+    std::erase_if(rows, [&](RowIndex row) { return bytes_of(row) < 0.9 * most; });
+    return rows;
   }
 
   [[nodiscard]] std::string rate_of(const Rows& kernel) const {

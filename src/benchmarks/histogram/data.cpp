@@ -58,7 +58,7 @@ Program verifier_program(const Point& point) {
 }
 
 Data::Data(const Point& point, Device& device, const SampleType& level_type)
-    : device_(device), problem_(point), seed_(static_cast<std::uint64_t>(point[options::seed])),
+    : device_(device), problem_(point), seed_(point.count(options::seed)),
       fill_(device.load(verifier_program(point), "verifier_fill")),
       checksum_(device.load(verifier_program(point), "verifier_checksum")),
       samples_(device.allocate((problem_.pixels + guard_pixels) * problem_.pixel_bytes(),

@@ -92,8 +92,7 @@ std::function<double(double)> spacing_of(const Point& point, const Problem& prob
     // Less than one value would be rounded away.
     const double reach =
         std::max(0.25, problem.type->floating ? 0 : static_cast<double>(bins / span));
-    return [=, random = std::mt19937_64(static_cast<std::uint64_t>(point[options::seed]))](
-               double i) mutable {
+    return [=, random = std::mt19937_64(point.count(options::seed))](double i) mutable {
       return i + (reach * (std::ldexp(static_cast<double>(random()), -63) - 1));
     };
   }

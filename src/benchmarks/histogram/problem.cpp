@@ -277,7 +277,7 @@ void resolve_problem(Kind kind, Point& point, const DeviceInfo& device) {
 
 Problem::Problem(const Point& point)
     : type(point[option::dtype]), counter(data_type(point[option::counter_type])),
-      pixels(static_cast<std::uint64_t>(point[option::elements])),
+      pixels(point.count(option::elements)),
       channels(static_cast<std::uint32_t>(point.value_or(option::channels, 1))),
       active_channels(static_cast<std::uint32_t>(point.value_or(option::active_channels, 1))),
       bins(static_cast<std::uint32_t>(point[option::bins])),

@@ -1,5 +1,7 @@
 #include "benchmarks/histogram/reference.hpp"
 
+#include "benchmarks/count_of.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -48,9 +50,8 @@ public:
     if (wrong_bins_ == 0) {
       return std::nullopt;
     }
-    return fmt::format("channel {} has {} wrong bin{}, {}; the total should be {}, and is {}",
-                       channel, wrong_bins_, wrong_bins_ == 1 ? "" : "s", first_fault_, most_,
-                       total_);
+    return fmt::format("channel {} has {}, {}; the total should be {}, and is {}", channel,
+                       count_of(wrong_bins_, "wrong bin"), first_fault_, most_, total_);
   }
 
   [[nodiscard]] std::uint64_t total() const { return total_; }

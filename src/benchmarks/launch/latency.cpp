@@ -157,7 +157,7 @@ std::uint64_t length_of(const PlannedCase& row, const Vocabulary& vocabulary) {
   if (row.name == vocabulary.single) {
     return 1;
   }
-  return static_cast<std::uint64_t>(row.point[row.name == vocabulary.batch ? batch : nodes]);
+  return row.point.count(row.name == vocabulary.batch ? batch : nodes);
 }
 
 Waiting on_gpu(const PlannedCase& row, Device& device) {
@@ -182,7 +182,7 @@ Waiting on_cpu(const PlannedCase& row) {
                                                           {cpu_names.batch, "barriers"},
                                                           {cpu_names.graph, "task_graph"}};
   const std::uint64_t length = length_of(row, cpu_names);
-  const auto threads = static_cast<std::uint64_t>(row.point[options::threads]);
+  const auto threads = row.point.count(options::threads);
   return {.kernel = entries.at(row.name),
           .repeats = length,
           .expected_count = row.name == cpu_names.graph ? length : length * threads};

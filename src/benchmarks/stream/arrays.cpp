@@ -1,5 +1,6 @@
 #include "benchmarks/stream/arrays.hpp"
 
+#include "benchmarks/count_of.hpp"
 #include "gbench/options.hpp"
 
 #include <fmt/format.h>
@@ -33,7 +34,7 @@ Program verifier_program(const Point& point) {
 
 Arrays::Arrays(const Point& point, Device& device, const Placement& placement)
     : device_(device), type_(type_of(point)), size_(size_of(point)),
-      seed_(static_cast<std::uint64_t>(point[options::seed])),
+      seed_(point.count(options::seed)),
       fill_(device.load(verifier_program(point), "verifier_fill")),
       check_(device.load(verifier_program(point), "verifier_check")),
       sum_(device.load(verifier_program(point), "verifier_sum")),
@@ -158,8 +159,8 @@ Mismatch Arrays::check_array(const Array& array, Formula content) {
   const auto index = static_cast<std::int64_t>(position - (guard_bytes / type_.bytes));
   const bool outside = index < 0 || index >= static_cast<std::int64_t>(size_);
   const char* place = &array == &a_ ? "" : " (an input)";
-  return fmt::format("{} wrong element{}, the first at {}[{}]{}: expected {}, got {}",
-                     findings.mismatches, findings.mismatches == 1 ? "" : "s", array.name, index,
+  return fmt::format("{}, the first at {}[{}]{}: expected {}, got {}",
+                     count_of(findings.mismatches, "wrong element"), array.name, index,
                      outside ? " (outside the array)" : place,
                      type_.format(reinterpret_cast<const std::byte*>(&findings.expected)),
                      type_.format(actual.data()));

@@ -1,7 +1,8 @@
 #include "benchmarks/huge_pages.hpp"
 #include "benchmarks/stream/cases.hpp"
 #include "benchmarks/stream/stream.hpp"
-#include "gbench/errors.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <bit>
@@ -92,8 +93,7 @@ const Architecture* find_architecture(const std::string& name) {
 }
 
 Placement placement(const Point& point) {
-  return {.offset = static_cast<std::uint64_t>(point[offset]),
-          .pages = huge_pages_named(point[huge_pages])};
+  return {.offset = point.count(offset), .pages = huge_pages_named(point[huge_pages])};
 }
 
 void resolve_layout(Point& point, const DeviceInfo& device) {

@@ -1,8 +1,9 @@
 #include "benchmarks/stream/gpu_tuning.hpp"
 
 #include "benchmarks/arithmetic.hpp"
-#include "gbench/errors.hpp"
 #include "stream/arguments.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <limits>
@@ -188,7 +189,7 @@ void choose_prefetching(Point& point, const Traffic& kernel, const DeviceInfo& d
                         kernel.reads_b() && !kernel.reads_a() &&
                         array_bytes(point) >= 64 * mebibyte && !point.has(block_size) &&
                         !point.has(unroll_factor) && point[axis] == "x" &&
-                        static_cast<std::uint64_t>(point[vector_size]) * type_of(point).bytes == 16;
+                        point.count(vector_size) * type_of(point).bytes == 16;
   if (measured) {
     point.choose(block_size, 256);
   }

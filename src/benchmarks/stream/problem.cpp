@@ -1,7 +1,8 @@
 #include "benchmarks/stream/problem.hpp"
 
-#include "gbench/errors.hpp"
 #include "stream/arguments.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <bit>
@@ -101,7 +102,7 @@ const DataType& type_of(const Point& point) {
   return data_type(point[dtype]);
 }
 std::uint64_t size_of(const Point& point) {
-  return static_cast<std::uint64_t>(point[array_size]);
+  return point.count(array_size);
 }
 std::uint64_t array_bytes(const Point& point) {
   return size_of(point) * type_of(point).bytes;

@@ -35,7 +35,7 @@ set_source_files_properties(analyze/frame.cpp analyze/read/builder.cpp analyze/r
                             PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 
 gbench_layer(benchmarks
-  SOURCES catalogue.cpp data_type.cpp
+  SOURCES catalogue.cpp data_type.cpp fields.cpp
           histogram/binning.cpp histogram/cases.cpp histogram/cpu.cpp histogram/data.cpp
           histogram/gpu.cpp histogram/levels.cpp histogram/problem.cpp histogram/reference.cpp
           histogram/sample_file.cpp histogram/sample_type.cpp histogram/vendor.cpp
@@ -45,7 +45,7 @@ gbench_layer(benchmarks
           stencils/gpu_advection.cpp stencils/gpu_diffusion.cpp stencils/gpu_loops.cpp
           stencils/problem.cpp stencils/python.cpp stencils/storage.cpp stencils/strategy.cpp
           stream/arrays.cpp stream/cases.cpp stream/cpu.cpp stream/gpu.cpp stream/gpu_tuning.cpp
-          stream/problem.cpp unstructured/cpu.cpp unstructured/mesh.cpp
+          stream/problem.cpp unstructured/cpu.cpp unstructured/mesh.cpp unstructured/mesh_data.cpp
   USES base)
 target_include_directories(gbench_benchmarks PRIVATE ../kernels)
 

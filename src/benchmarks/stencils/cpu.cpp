@@ -1,7 +1,6 @@
 #include "benchmarks/stencils/cpu.hpp"
 
 #include "benchmarks/arithmetic.hpp"
-#include "gbench/errors.hpp"
 #include "gbench/options.hpp"
 
 #include <algorithm>
@@ -47,14 +46,16 @@ const Integer prefetch_bytes{{.name = "prefetch-distance",
 
 namespace {
 
-constexpr std::int64_t line_bytes = 64;
-constexpr std::int64_t page_bytes = 4096;
-
 std::int64_t widest_vector_bytes(const DeviceInfo& device) {
   if (device.has(Feature::avx512)) {
     return 64;
   }
   return device.has(Feature::avx) ? 32 : 16;
+}
+
+/// The elements in a cache line, or in a vector if that is longer.
+std::int64_t row_unit(const Point& point, const Problem& problem) {
+  return std::max(line_bytes / problem.element_bytes(), point.value_or(vector_size, 1));
 }
 
 std::string objection_to_streaming(const Point& point, const Problem& problem,
@@ -72,7 +73,7 @@ std::string objection_to_streaming(const Point& point, const Problem& problem,
                : "they need rows of at least 64 bytes";
   }
   const std::int64_t bytes = point[vector_size] * problem.element_bytes();
-  const std::int64_t alignment = point.value_or(option::alignment, line_bytes);
+  const std::int64_t alignment = point.value_or(field_option::alignment, line_bytes);
   if (bytes < 16 || alignment == 0 || alignment % bytes != 0) {
     return "they need vectors of at least 16 bytes, and an --alignment that is a multiple of that";
   }
@@ -110,7 +111,6 @@ Runner runner_named(const std::string& backend) {
   return {.backend = backend,
           .device = DeviceKind::cpu,
           .parameters = {&streaming_stores, &options::perf_counter},
-
           .complete = complete,
           .make_case = make_case,
           .columns = {{.name = "counter"}}};
@@ -127,7 +127,7 @@ void choose_vectors(Point& point, const Problem& problem, const DeviceInfo& devi
   if (!std::has_single_bit(point.count(vector_size))) {
     point.refuse(vector_size, "a vector's size is a power of two");
   }
-  point.choose(option::alignment,
+  point.choose(field_option::alignment,
                std::max(line_bytes, point[vector_size] * problem.element_bytes()));
 }
 
@@ -155,8 +155,7 @@ std::int64_t choose_tile(Point& point, const Problem& problem, std::size_t lane_
                          std::int64_t max_row, std::size_t across, std::int64_t rows) {
   const Option<Tuple>& option =
       problem.stencil == Stencil::advection ? column_block_size : block_size;
-  const std::int64_t unit =
-      std::max(line_bytes / problem.element_bytes(), point.value_or(vector_size, 1));
+  const std::int64_t unit = row_unit(point, problem);
   const std::int64_t length = problem.size.at(lane_axis);
   Tuple tile(static_cast<std::size_t>(option.arity), 1);
   // Equal parts, since each thread gets as many tiles as the next.
@@ -182,8 +181,7 @@ Recipe recipe_of(const std::string& file, const Point& point, const Problem& pro
 
 std::int64_t buffer_bytes(const Point& point, const Problem& problem, std::int64_t rows,
                           std::int64_t width) {
-  const std::int64_t unit =
-      std::max(line_bytes / problem.element_bytes(), point.value_or(vector_size, 1));
+  const std::int64_t unit = row_unit(point, problem);
   return rows * (round_up(width, unit) + (2 * unit)) * problem.element_bytes();
 }
 

@@ -11,10 +11,10 @@ using option::storage_block_size;
 
 void tune(Point& point, const Problem& problem, const DeviceInfo& device) {
   const bool typed_vectors = point.has(vector_size);
-  const bool typed_alignment = point.has(option::alignment);
+  const bool typed_alignment = point.has(field_option::alignment);
   cpu::choose_vectors(point, problem, device, true);
-  const std::int64_t chunk =
-      point.choose(storage_block_size, std::max(point[vector_size], 64 / problem.element_bytes()));
+  const std::int64_t chunk = point.choose(
+      storage_block_size, std::max(point[vector_size], line_bytes / problem.element_bytes()));
   if (!typed_vectors) {
     point.set(vector_size, std::min(point[vector_size], chunk & -chunk));
   } else if (chunk % point[vector_size] != 0) {
@@ -22,8 +22,8 @@ void tune(Point& point, const Problem& problem, const DeviceInfo& device) {
   }
   if (!typed_alignment) {
     // More would pad every chunk.
-    point.set(option::alignment,
-              std::min(point[option::alignment], (chunk & -chunk) * problem.element_bytes()));
+    point.set(field_option::alignment,
+              std::min(point[field_option::alignment], (chunk & -chunk) * problem.element_bytes()));
   }
   cpu::choose_streaming(point, problem, device, 0, chunk);
 }

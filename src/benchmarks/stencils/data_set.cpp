@@ -1,5 +1,6 @@
 #include "benchmarks/stencils/data_set.hpp"
 
+#include "benchmarks/count_of.hpp"
 #include "benchmarks/huge_pages.hpp"
 #include "gbench/options.hpp"
 
@@ -29,10 +30,6 @@ std::uint64_t reference_bytes(const Problem& problem, DeviceKind kind) {
   return problem.stencil == Stencil::advection ? numbers * sizeof(double) : 0;
 }
 
-std::string count_of(std::uint64_t count, const std::string& things) {
-  return fmt::format("{} {}{}", count, things, count == 1 ? "" : "s");
-}
-
 } // namespace
 
 Program verifier_program(const Problem& problem) {
@@ -44,7 +41,7 @@ Program verifier_program(const Problem& problem) {
 DataSet::DataSet(const Problem& problem, const Point& point, Liberties liberties, Device& device,
                  int number)
     : device_(device), problem_(problem), storage_(problem, point), liberties_(liberties),
-      pages_(huge_pages_named(point[option::huge_pages])),
+      pages_(huge_pages_named(point[field_option::huge_pages])),
       seed_(((point.count(options::seed) << 16U) + static_cast<std::uint64_t>(number)) *
             seeds_per_set),
       fill_(device.load(verifier_program(problem), "verifier_fill")),
@@ -67,10 +64,10 @@ DataSet::DataSet(const Problem& problem, const Point& point, Liberties liberties
 
 std::uint64_t DataSet::memory_bytes(const Problem& problem, const Point& point,
                                     Liberties liberties) {
-  int fields = problem.stencil == Stencil::diffusion ? 3 : 2;
+  int fields = problem.fields();
   if (problem.stencil == Stencil::advection) {
-    fields = 1 + (problem.components * (liberties.coefficient_fields ? 6 : 4)) +
-             (liberties.solution_field ? 1 : 0);
+    fields += (liberties.coefficient_fields ? 2 * problem.components : 0) +
+              (liberties.solution_field ? 1 : 0);
   }
   return (static_cast<std::uint64_t>(fields * Storage(problem, point).allocation()) *
           problem.type.bytes) +

@@ -1,7 +1,8 @@
 #include "benchmarks/stencils/gpu.hpp"
 
 #include "benchmarks/arithmetic.hpp"
-#include "gbench/errors.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "benchmarks/stencils/gpu.hpp"
 #include "benchmarks/stencils/stencils.hpp"
-#include "gbench/errors.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 

@@ -1,7 +1,8 @@
 #include "benchmarks/arithmetic.hpp"
 #include "benchmarks/stencils/gpu.hpp"
 #include "benchmarks/stencils/stencils.hpp"
-#include "gbench/errors.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <bit>
@@ -169,7 +170,7 @@ void bricks::tune(Point& point, const Problem& problem, const DeviceInfo& /*devi
   const std::int64_t lanes = 16 / problem.element_bytes();
   // Rows then end in the sector where the next begins, and no byte is fetched in vain.
   const std::int64_t sector = problem.stencil == Stencil::diffusion ? 64 : 32;
-  point.choose(option::alignment, problem.axes == 0 ? 128 : sector);
+  point.choose(field_option::alignment, problem.axes == 0 ? 128 : sector);
   const bool is_diffusion = problem.stencil == Stencil::diffusion;
   const std::int64_t rows = is_diffusion ? 4 : 2;
   const Triple brick{lanes, has_neighbours(1) ? rows : 1,
@@ -196,8 +197,8 @@ Recipe bricks::recipe(const Point& point, const Problem& problem) {
   const std::size_t inner = problem.inner_axis();
   const std::int64_t bytes =
       recipe.tile.at(inner) / point[threads_per_block][inner] * problem.element_bytes();
-  recipe.constants.emplace_back("ALIGNED", point[option::alignment] > 0 &&
-                                               point[option::alignment] % bytes == 0);
+  recipe.constants.emplace_back("ALIGNED", point[field_option::alignment] > 0 &&
+                                               point[field_option::alignment] % bytes == 0);
   recipe.constants.emplace_back("BAND", point[band]);
   if (const auto [x, rows, planes] = recipe.blocks; point[band] > 0) {
     recipe.blocks = {x, point[band] * planes, ceil_div(rows, point[band])};

@@ -8,14 +8,6 @@ namespace gbench::stencils {
 
 namespace option {
 
-const Option<Tuple> domain{{.name = "domain",
-                            .role = Role::problem,
-                            .help = "Interior points along i, j and k",
-                            .fallback = "128 128 80",
-                            .minimum = 1,
-                            .maximum = 1e9,
-                            .arity = 3}};
-
 const Option<Tuple> halo{{.name = "halo",
                           .role = Role::problem,
                           .help = "Points on either side of the domain",
@@ -29,12 +21,6 @@ const Option<Tuple> layout{{.name = "layout",
                             .fallback = "2 1 0",
                             .maximum = 2,
                             .arity = 3}};
-
-const Text dtype{{.name = "dtype",
-                  .role = Role::problem,
-                  .help = "Element type",
-                  .fallback = "float64",
-                  .choices = data_type_choices({"float32", "float64"})}};
 
 const Flag all_components{{.name = "all-components",
                            .role = Role::problem,
@@ -129,7 +115,7 @@ std::string traffic_of(Stencil stencil) {
 }
 
 Parameters problem_parameters(Stencil stencil) {
-  Parameters all{&option::domain, &option::halo, &option::dtype, &option::layout};
+  Parameters all{&field_option::domain, &option::halo, &field_option::dtype, &option::layout};
   if (is_average(stencil)) {
     all.push_back(&axis);
   } else if (stencil == Stencil::laplacian) {
@@ -143,8 +129,9 @@ Parameters problem_parameters(Stencil stencil) {
 }
 
 Problem::Problem(Stencil which, const Point& point)
-    : stencil(which), type(data_type(point[option::dtype])), size(triple_of(point[option::domain])),
-      halo(triple_of(point[option::halo])), axes(axes_of(which, point)),
+    : stencil(which), type(data_type(point[field_option::dtype])),
+      size(triple_of(point[field_option::domain])), halo(triple_of(point[option::halo])),
+      axes(axes_of(which, point)),
       components(point.value_or(option::all_components, false) ? 3 : 1) {
   const Tuple& ranks = point[option::layout];
   if (!std::ranges::is_permutation(ranks, Triple{0, 1, 2})) {
@@ -162,8 +149,15 @@ Problem::Problem(Stencil which, const Point& point)
   }
   // Leaves room for padding, and for sums over all fields.
   if (elements > 0x1p40) {
-    point.refuse(option::domain, "no memory holds such fields; choose a smaller size");
+    point.refuse(field_option::domain, "no memory holds such fields; choose a smaller size");
   }
+}
+
+int Problem::fields() const {
+  if (stencil == Stencil::advection) {
+    return 1 + (4 * components);
+  }
+  return stencil == Stencil::diffusion ? 3 : 2;
 }
 
 std::uint64_t credited_bytes(const Problem& problem, const Point& point) {

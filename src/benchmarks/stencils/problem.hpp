@@ -3,16 +3,15 @@
 // What all implementations of a stencil compute, and how it is counted.
 
 #include "benchmarks/data_type.hpp"
+#include "benchmarks/fields.hpp"
 #include "gbench/benchmark.hpp"
 #include "stencils/arguments.hpp"
 
 namespace gbench::stencils {
 
 namespace option {
-extern const Option<Tuple> domain;
 extern const Option<Tuple> halo;
 extern const Option<Tuple> layout;
-extern const Text dtype;
 extern const Flag all_components;
 extern const Text count_bytes;
 } // namespace option
@@ -47,6 +46,8 @@ struct Problem {
   [[nodiscard]] std::size_t inner_axis() const { return order[0]; }
   [[nodiscard]] std::int64_t element_bytes() const { return static_cast<std::int64_t>(type.bytes); }
   [[nodiscard]] std::int64_t points() const { return size[0] * size[1] * size[2]; }
+  /// Inputs and results, without a strategy's temporaries.
+  [[nodiscard]] int fields() const;
 };
 
 /// What --count-bytes credits a launch with.

@@ -30,12 +30,12 @@ const Integer unroll_factor{{.name = "unroll-factor",
 void complete(Program& program, const Point& point, const Problem& /*problem*/,
               const Recipe& /*recipe*/) {
   program.code = Code::python;
-  program.constants.insert(program.constants.end(), {{"SIZE", point[option::domain]},
+  program.constants.insert(program.constants.end(), {{"SIZE", point[field_option::domain]},
                                                      {"HALO", point[option::halo]},
                                                      {"LAYOUT", point[option::layout]}});
 }
 
-/// Whole fields with their halos, in the order of memory: the results, and then the inputs.
+/// Whole fields with their halos, in the order of memory.
 Arrays arrays_of(const Problem& problem, const StencilArguments& fields) {
   Tuple shape;
   Tuple strides;
@@ -94,9 +94,9 @@ void choose_plain_storage(Point& point, const Runner& runner) {
       point.refuse(option, "JAX copies the fields into arrays that it places itself");
     }
   };
-  choose(option::alignment, 0);
-  choose(option::huge_pages, "none");
-  choose(option::offset_allocations, false);
+  choose(field_option::alignment, 0);
+  choose(field_option::huge_pages, "none");
+  choose(field_option::offset_allocations, false);
 }
 
 Recipe recipe_of(const std::string& file, std::string function, const Point& point,

@@ -1,33 +1,14 @@
 #include "benchmarks/stencils/storage.hpp"
 
 #include "benchmarks/arithmetic.hpp"
-#include "gbench/errors.hpp"
+
+#include <fmt/core.h>
 
 #include <bit>
 
 namespace gbench::stencils {
 
 namespace option {
-
-const Integer alignment{
-    {.name = "alignment",
-     .help =
-         "Pads the contiguous extent to this, and aligns the first interior point; 0 for neither",
-     .when_unset = "a cache line, or a sector of one",
-     .maximum = 1 << 16,
-     .placeholder = "BYTES",
-     .tries = {"[32-128:*2]"}}};
-
-const Text huge_pages{{.name = "huge-pages",
-                       .help = "Page size: small, huge where offered, or from the reserved pool",
-                       .when_unset = "transparent on a CPU",
-                       .choices = {{"none"}, {"transparent"}, {"explicit"}}}};
-
-const Flag offset_allocations{
-    {.name = "offset-allocations",
-     .help = "Displace each field by one more cache line, or unit of alignment",
-     .when_unset = "true on a CPU",
-     .tries = {"[false,true]"}}};
 
 const Integer storage_block_size{{.name = "storage-block-size",
                                   .help = "Points along i in a chunk",
@@ -36,18 +17,10 @@ const Integer storage_block_size{{.name = "storage-block-size",
                                   .maximum = 1 << 16,
                                   .tries = {"[4-64:*2]"}}};
 
-const Integer data_sets{{.name = "data-sets",
-                         .role = Role::measuring,
-                         .help = "Copies of the fields, which launches take in rotation",
-                         .fallback = "1",
-                         .minimum = 1,
-                         .maximum = 1000}};
-
 } // namespace option
 
 namespace {
 
-constexpr std::int64_t line_bytes = 64;
 /// Addresses this far apart share a set of a first-level cache.
 constexpr std::int64_t set_period_bytes = 4096;
 constexpr auto guard_bytes = static_cast<std::int64_t>(field_guard_bytes);
@@ -56,23 +29,25 @@ constexpr auto guard_bytes = static_cast<std::int64_t>(field_guard_bytes);
 
 void choose_storage(Point& point, const Problem& problem, const DeviceInfo& device) {
   const bool gpu = device.kind == DeviceKind::gpu;
-  if (point.choose(option::alignment, gpu ? 2 * line_bytes : line_bytes) %
+  if (point.choose(field_option::alignment, gpu ? 2 * line_bytes : line_bytes) %
           problem.element_bytes() !=
       0) {
-    point.refuse(option::alignment, fmt::format("it must be a multiple of the {} bytes of a {}",
-                                                problem.type.bytes, problem.type.name));
+    point.refuse(field_option::alignment,
+                 fmt::format("it must be a multiple of the {} bytes of a {}", problem.type.bytes,
+                             problem.type.name));
   }
-  if (point.choose(option::huge_pages, gpu ? "none" : "transparent") != "none" && gpu) {
-    point.refuse(option::huge_pages,
+  if (point.choose(field_option::huge_pages, gpu ? "none" : "transparent") != "none" && gpu) {
+    point.refuse(field_option::huge_pages,
                  "the fields are made on the GPU, whose driver chooses the pages");
   }
-  point.choose(option::offset_allocations, !gpu);
+  point.choose(field_option::offset_allocations, !gpu);
 }
 
 Storage::Storage(const Problem& problem, const Point& point)
     : problem_(problem), chunk_(point.value_or(option::storage_block_size, 1)),
-      alignment_(std::max<std::int64_t>(point[option::alignment] / problem.element_bytes(), 1)),
-      displacement_(point[option::offset_allocations]
+      alignment_(
+          std::max<std::int64_t>(point[field_option::alignment] / problem.element_bytes(), 1)),
+      displacement_(point[field_option::offset_allocations]
                         ? round_up(line_bytes / problem.element_bytes(), alignment_)
                         : 0),
       lead_(problem.halo) {

@@ -7,10 +7,6 @@
 namespace gbench::stencils {
 
 namespace option {
-extern const Integer data_sets;
-extern const Integer alignment;
-extern const Text huge_pages;
-extern const Flag offset_allocations;
 extern const Integer storage_block_size;
 } // namespace option
 

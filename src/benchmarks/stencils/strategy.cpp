@@ -9,7 +9,7 @@
 namespace gbench::stencils {
 namespace {
 
-using option::data_sets;
+using field_option::data_sets;
 
 /// The data sets in their rotation.
 class Rotation {
@@ -93,12 +93,8 @@ Case make_case(const Runner& runner, const Strategy& strategy, const Point& poin
   work.check = [sets] { return sets->check_last(); };
   work.check_repeated = [sets, launch = work.launch] { return sets->check_the_rest(launch); };
   work.bytes = credited_bytes(problem, point);
-  const int fields = problem.stencil == Stencil::diffusion ? 3 : 2;
-  work.footprint =
-      point.count(data_sets) * problem.type.bytes *
-      static_cast<std::uint64_t>(problem.points() * (problem.stencil == Stencil::advection
-                                                         ? 1 + (4 * problem.components)
-                                                         : fields));
+  work.footprint = point.count(data_sets) * problem.type.bytes *
+                   static_cast<std::uint64_t>(problem.points() * problem.fields());
   return work;
 }
 
@@ -141,8 +137,8 @@ Benchmark declare(const Runner& runner, const Strategy& strategy) {
                       .columns = runner.columns};
   for (const Parameters& more :
        {strategy.parameters, runner.parameters,
-        Parameters{&option::alignment, &option::huge_pages, &option::offset_allocations, &data_sets,
-                   &option::count_bytes}}) {
+        Parameters{&field_option::alignment, &field_option::huge_pages,
+                   &field_option::offset_allocations, &data_sets, &option::count_bytes}}) {
     benchmark.parameters.insert(benchmark.parameters.end(), more.begin(), more.end());
   }
   for (const std::string& options : strategy.smoke_tests) {

@@ -1,6 +1,6 @@
-#include "benchmarks/stencils/storage.hpp"
-#include "benchmarks/stencils/strategy.hpp"
-#include "benchmarks/unstructured/mesh.hpp"
+#include "benchmarks/data_type.hpp"
+#include "benchmarks/fields.hpp"
+#include "benchmarks/unstructured/mesh_data.hpp"
 #include "benchmarks/unstructured/unstructured.hpp"
 #include "gbench/options.hpp"
 
@@ -10,8 +10,6 @@
 
 namespace gbench::unstructured {
 namespace {
-
-namespace shared = stencils::option;
 
 const Integer tile_levels{{.name = "tile-levels",
                            .help = "Levels that share one look-up of the neighbours",
@@ -63,18 +61,18 @@ std::int64_t usual_tile_levels(const Mesh& mesh, const Point& point) {
 }
 
 Plan check(MeshStencil stencil, const std::string& name, Point point, const DeviceInfo& device) {
-  point.choose(shared::alignment, 0);
-  point.choose(shared::huge_pages, "transparent");
-  point.choose(shared::offset_allocations, true);
+  point.choose(field_option::alignment, 0);
+  point.choose(field_option::huge_pages, "transparent");
+  point.choose(field_option::offset_allocations, true);
   const Mesh mesh(stencil, point);
   const Dense dense = dense_in(mesh, point);
   const bool copies = stencil == MeshStencil::copy;
   const bool is_flat = point.choose(tile_levels, usual_tile_levels(mesh, point)) == 1;
   const bool has_vectors = (copies && dense == Dense::positions) ||
                            (is_flat ? copies && dense == Dense::elements : dense == Dense::levels);
-  point.choose(vector_size,
-               has_vectors ? static_cast<std::int64_t>(32 / data_type(point[shared::dtype]).bytes)
-                           : 1);
+  point.choose(vector_size, has_vectors ? static_cast<std::int64_t>(
+                                              32 / data_type(point[field_option::dtype]).bytes)
+                                        : 1);
   if (!std::has_single_bit(point.count(vector_size))) {
     point.refuse(vector_size, "a vector's size is a power of two");
   }
@@ -83,8 +81,8 @@ Plan check(MeshStencil stencil, const std::string& name, Point point, const Devi
   if (point.choose(streaming_stores, can_stream && pays) && !can_stream) {
     point.refuse(streaming_stores, "only x86 has a streaming store of one element");
   }
-  const double bytes =
-      static_cast<double>(point[shared::data_sets]) * static_cast<double>(mesh.memory_bytes(point));
+  const double bytes = static_cast<double>(point[field_option::data_sets]) *
+                       static_cast<double>(mesh.memory_bytes(point));
   return {point, static_cast<std::uint64_t>(std::min(bytes, 0x1p62)), {{name, point}}};
 }
 
@@ -107,7 +105,7 @@ Case make_case(MeshStencil stencil, const Point& point, Device& device) {
   const Mesh mesh(stencil, point);
   const Kernel kernel = device.load(kernel_program(stencil, point), "mesh_kernel");
   const auto sets = std::make_shared<std::vector<MeshData>>();
-  for (int number = 0; number < point[shared::data_sets]; ++number) {
+  for (int number = 0; number < point[field_option::data_sets]; ++number) {
     sets->emplace_back(mesh, point, device, number);
   }
   const auto last = std::make_shared<std::size_t>(0);
@@ -138,10 +136,11 @@ Benchmark declare(MeshStencil stencil, const std::string& name, const std::strin
                  "median time, in GB/s.",
       .example = "--domain 512 512 80 --nproma '[1-64:*4]' --layout 2 0 1",
       .averages_bandwidth = true,
-      .parameters = {&shared::domain, &option::skip_values, &shared::dtype, &option::layout,
-                     &option::nproma, &option::table_layout, &option::table_type, &tile_levels,
-                     &vector_size, &streaming_stores, &options::perf_counter, &shared::alignment,
-                     &shared::huge_pages, &shared::offset_allocations, &shared::data_sets},
+      .parameters = {&field_option::domain, &option::skip_values, &field_option::dtype,
+                     &option::layout, &option::nproma, &option::table_layout, &option::table_type,
+                     &tile_levels, &vector_size, &streaming_stores, &options::perf_counter,
+                     &field_option::alignment, &field_option::huge_pages,
+                     &field_option::offset_allocations, &field_option::data_sets},
       .columns = {{"counter"}},
       .smoke_tests = {"--domain 71 31 5 --dtype float32"}};
   benchmark.rows = [name](const Point& point) { return std::vector<PlannedCase>{{name, point}}; };

@@ -15,6 +15,9 @@ extern const Option<Tuple> table_layout;
 extern const Text table_type;
 } // namespace option
 
+/// On either side of each field and table.
+inline constexpr std::int64_t guard_bytes = 256;
+
 struct Mesh {
   /// Throws InvalidPoint.
   Mesh(MeshStencil which, const Point& point);
@@ -30,6 +33,8 @@ struct Mesh {
 
     [[nodiscard]] bool is_table() const { return number >= mesh_fields; }
     [[nodiscard]] bool is_result() const { return number >= first_mesh_result && !is_table(); }
+    /// With the guard zones, and the room to align and displace.
+    [[nodiscard]] std::int64_t allocated_bytes(const Point& point) const;
   };
 
   MeshStencil stencil;
@@ -41,31 +46,5 @@ struct Mesh {
 };
 
 Program program_of(const std::string& file, const Point& point);
-
-/// One copy of a mesh's fields and tables.
-class MeshData {
-public:
-  MeshData(const Mesh& mesh, const Point& point, Device& device, int number);
-
-  [[nodiscard]] const MeshArguments& arguments() const { return check_.mesh; }
-  void poison_results() const;
-  /// Spoils one element of the output, away from where a kernel would look.
-  void spoil_one() const;
-  [[nodiscard]] Mismatch check() const;
-
-private:
-  struct Stored {
-    Mesh::Part part;
-    Buffer buffer;
-    std::int64_t cells;
-  };
-
-  [[nodiscard]] MeshCheck check_of(const Stored& stored) const;
-
-  Kernel fill_;
-  Kernel compare_;
-  MeshCheck check_{};
-  std::vector<Stored> stored_;
-};
 
 } // namespace gbench::unstructured

@@ -21,8 +21,9 @@ gbench_layer(results
 
 gbench_layer(analyze
   SOURCES aggregate.cpp frame.cpp frame_output.cpp glossary.cpp meaning.cpp merge.cpp outliers.cpp
-          compare/comparison.cpp compare/matching.cpp compare/output.cpp compare/verdict.cpp
-          plot/axes.cpp plot/chart.cpp plot/gnuplot.cpp
+          compare/comparison.cpp compare/matching.cpp compare/output.cpp compare/records.cpp
+          compare/verdict.cpp
+          plot/axes.cpp plot/chart.cpp plot/gnuplot.cpp plot/labels.cpp plot/roles.cpp
           query/arrange.cpp query/expression.cpp query/filter.cpp query/pattern.cpp query/tokens.cpp
           read/builder.cpp read/csv.cpp read/csv_parser.cpp read/input.cpp read/json.cpp
           read/nvbench.cpp read/reader.cpp

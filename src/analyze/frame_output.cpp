@@ -83,6 +83,10 @@ void write_csv(const Frame& frame, Sink& sink, Names header) {
   sink.write(text);
 }
 
+Value json_cell(const Series& series, RowIndex row) {
+  return std::isinf(series.number(row)) ? series.text(row) : series.at(row);
+}
+
 void write_json(const Frame& frame, Sink& sink, const Context& context,
                 const std::map<RowIndex, std::vector<double>>& samples) {
   Schema schema;
@@ -91,8 +95,7 @@ void write_json(const Frame& frame, Sink& sink, const Context& context,
   Row line;
   for (RowIndex row = 0; row < frame.size; ++row) {
     for (const Series& series : frame.columns) {
-      // JSON has no infinity, and nvbench too spells it out.
-      line.set(series.name(), std::isinf(series.number(row)) ? series.text(row) : series.at(row));
+      line.set(series.name(), json_cell(series, row));
     }
     line.samples = samples.contains(row) ? samples.at(row) : std::vector<double>{};
     writer->add(line);
@@ -134,9 +137,6 @@ void write_to(const std::vector<Destination>& destinations,
                          path.empty() ? std::make_unique<Sink>() : std::make_unique<Sink>(path));
   }
   for (const auto& [format, sink] : outputs) {
-    if (sink->is_own_file()) {
-      sink->clear();
-    }
     write(format, *sink);
     sink->finish();
   }

@@ -9,6 +9,9 @@ namespace gbench::analyze {
 /// `header` replaces the columns' names, if it is given.
 void write_csv(const Frame& frame, Sink& sink, Names header = {});
 
+/// JSON has no infinity, and nvbench too spells it out.
+Value json_cell(const Series& series, RowIndex row);
+
 /// As gbench's own JSON, so that it can be read again.
 void write_json(const Frame& frame, Sink& sink, const Context& context,
                 const std::map<RowIndex, std::vector<double>>& samples = {});

@@ -38,6 +38,26 @@ Series derived(const Frame& frame, const Column& column, const Series& from, boo
   return {column, std::move(levels), std::move(codes)};
 }
 
+/// "stencils openmp basic copy" for sbench's name of that class; any other name as it is.
+std::string path_of(const std::string& benchmark_name) {
+  constexpr std::string_view package = "stencil_benchmarks.benchmarks_collection.";
+  if (!benchmark_name.starts_with(package)) {
+    return benchmark_name;
+  }
+  std::string path;
+  for (const char letter : benchmark_name.substr(package.size())) {
+    const auto byte = static_cast<unsigned char>(letter);
+    const bool follows_word =
+        !path.empty() && std::isalpha(static_cast<unsigned char>(path.back())) != 0;
+    if ((std::isupper(byte) != 0 || std::isdigit(byte) != 0) && follows_word) {
+      path += '-';
+    }
+    path += letter == '.' ? ' ' : static_cast<char>(std::tolower(byte));
+  }
+  std::ranges::replace(path, '_', '-');
+  return path;
+}
+
 /// sbench's files do not say.
 Series units_of(const Frame& frame) {
   return derived(frame, {column::bandwidth_unit}, frame[column::benchmark], true,
@@ -74,25 +94,6 @@ Keys keys_of_kind(const Frame& frame, const Glossary& glossary, const std::strin
 }
 
 } // namespace
-
-std::string path_of(const std::string& benchmark_name) {
-  constexpr std::string_view package = "stencil_benchmarks.benchmarks_collection.";
-  if (!benchmark_name.starts_with(package)) {
-    return benchmark_name;
-  }
-  std::string path;
-  for (const char letter : benchmark_name.substr(package.size())) {
-    const auto byte = static_cast<unsigned char>(letter);
-    const bool follows_word =
-        !path.empty() && std::isalpha(static_cast<unsigned char>(path.back())) != 0;
-    if ((std::isupper(byte) != 0 || std::isdigit(byte) != 0) && follows_word) {
-      path += '-';
-    }
-    path += letter == '.' ? ' ' : static_cast<char>(std::tolower(byte));
-  }
-  std::ranges::replace(path, '_', '-');
-  return path;
-}
 
 void standardize(Frame& frame) {
   const auto derive = [&](const Column& column, bool keeps_own, const auto& rule) {

@@ -13,9 +13,6 @@ inline const std::string family = "family";
 /// Gives sbench's rows gbench's paths and names, and all rows their family and bandwidth unit.
 void standardize(Frame& frame);
 
-/// "stencils openmp basic copy" for sbench's name of that class; any other name as it is.
-std::string path_of(const std::string& benchmark_name);
-
 /// "MB/s" or "GB/s" where all of the frame's rates are known to be in that unit, else nothing.
 std::string bandwidth_unit(const Frame& frame);
 /// Converts every rate whose unit is known.

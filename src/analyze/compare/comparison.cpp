@@ -4,6 +4,7 @@
 #include "analyze/meaning.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace gbench::analyze {
 namespace {
@@ -96,6 +97,18 @@ double Measure::mean_ratio() const {
     ratios.push_back(line.sides[1].time / line.sides[0].time);
   }
   return geometric_mean(ratios);
+}
+
+Names marks_of(const Measure::Line& line, const Series& verified) {
+  Names marks;
+  if (std::isnan(line.sides[0].noise) || std::isnan(line.sides[1].noise)) {
+    marks.emplace_back("no noise");
+  }
+  if (verified.number(line.match->at(0).front()) == 0 ||
+      verified.number(line.match->at(1).front()) == 0) {
+    marks.emplace_back("not verified");
+  }
+  return marks;
 }
 
 Comparison::Comparison(const Frame& standardized, const Both<Rows>& sides, const Glossary& glossary,

@@ -26,6 +26,9 @@ struct Measure {
   [[nodiscard]] double mean_ratio() const;
 };
 
+/// What weakens the line's verdict.
+Names marks_of(const Measure::Line& line, const Series& verified);
+
 /// A column whose value is not the same on both sides of the matches.
 struct Difference {
   std::string column;

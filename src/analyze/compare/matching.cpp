@@ -189,4 +189,15 @@ Matching match(const Frame& frame, const Both<Rows>& sides, const Glossary& glos
   return Matcher(frame, sides, glossary).result();
 }
 
+RowIndex row_for(const Series& key, const Both<Rows>& match) {
+  return key.has(match[1].front()) ? match[1].front() : match[0].front();
+}
+
+std::string fate_of(const Frame& frame, RowIndex row) {
+  const std::string state = frame[column::status].text(row);
+  const std::string reason = frame[column::reason].text(row);
+  return (state.empty() || state == status::ok ? "no time" : state) +
+         (reason.empty() ? "" : " (" + reason + ")");
+}
+
 } // namespace gbench::analyze

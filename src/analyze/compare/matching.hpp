@@ -32,4 +32,10 @@ void align_with_nvbench(Frame& frame, RowIndex first_new, const Glossary& glossa
 
 Matching match(const Frame& frame, const Both<Rows>& sides, const Glossary& glossary);
 
+/// The side that has the key: in a sweep against a single point, only the sweep does.
+RowIndex row_for(const Series& key, const Both<Rows>& match);
+
+/// Why a skipped row has no time.
+std::string fate_of(const Frame& frame, RowIndex row);
+
 } // namespace gbench::analyze

@@ -1,9 +1,9 @@
 #include "analyze/compare/comparison.hpp"
+#include "analyze/compare/records.hpp"
 #include "analyze/frame_output.hpp"
 #include "analyze/meaning.hpp"
 #include "base/console.hpp"
 #include "base/text.hpp"
-#include "results/json_value.hpp"
 #include "results/layout.hpp"
 
 #include <fmt/core.h>
@@ -15,69 +15,6 @@ namespace gbench::analyze {
 namespace {
 
 using Line = Measure::Line;
-
-/// The side that has the key: in a sweep against a single point, only the sweep does.
-RowIndex row_for(const Series& key, const Both<Rows>& match) {
-  return key.has(match[1].front()) ? match[1].front() : match[0].front();
-}
-
-Names marks_of(const Line& line, const Series& verified) {
-  Names marks;
-  if (std::isnan(line.sides[0].noise) || std::isnan(line.sides[1].noise)) {
-    marks.emplace_back("no noise");
-  }
-  if (verified.number(line.match->at(0).front()) == 0 ||
-      verified.number(line.match->at(1).front()) == 0) {
-    marks.emplace_back("not verified");
-  }
-  return marks;
-}
-
-Frame lines_of(const Comparison& comparison) {
-  std::vector<const Line*> lines;
-  std::vector<std::uint32_t> measure_codes;
-  std::vector<Value> measure_names;
-  for (const Measure& measure : comparison.measures) {
-    for (const Line& line : measure.lines) {
-      lines.push_back(&line);
-      measure_codes.push_back(static_cast<std::uint32_t>(measure_names.size()));
-    }
-    measure_names.emplace_back(measure.name);
-  }
-  const auto each = [&]<class Cell>(Cell cell) {
-    std::vector<decltype(cell(*lines.front()))> cells;
-    cells.reserve(lines.size());
-    for (const Line* line : lines) {
-      cells.push_back(cell(*line));
-    }
-    return cells;
-  };
-  Frame frame{lines.size()};
-  for (const Series* key : comparison.matching.keys) {
-    frame.set(key->take(each([&](const Line& line) { return row_for(*key, *line.match); })));
-  }
-  frame.set({{"measure"}, measure_names, measure_codes});
-  for (const std::size_t side : {0U, 1U}) {
-    const std::string prefix = lower(side_names.at(side));
-    frame.set(
-        {{prefix + "-time"}, each([&](const Line& line) { return line.sides.at(side).time; })});
-    frame.set(
-        {{prefix + "-noise"}, each([&](const Line& line) { return line.sides.at(side).noise; })});
-  }
-  frame.set({{"difference"},
-             each([](const Line& line) { return line.sides[1].time - line.sides[0].time; })});
-  frame.set(
-      {{"change"}, each([](const Line& line) { return change_of(line.sides[0], line.sides[1]); })});
-  frame.set({{"verdict"}, {verdict_names.begin(), verdict_names.end()}, each([](const Line& line) {
-               return static_cast<std::uint32_t>(line.verdict);
-             })});
-  frame.set(
-      Series::of_values({"note"}, each([&verified = comparison.frame["verify"]](const Line& line) {
-                          const Names marks = marks_of(line, verified);
-                          return marks.empty() ? Value{} : Value{join(marks, ", ")};
-                        })));
-  return frame;
-}
 
 std::string summary_of(const Measure& measure) {
   Names counts;
@@ -113,13 +50,6 @@ struct Listing {
   Names items;
   Style style = Style::plain;
 };
-
-std::string fate_of(const Frame& frame, RowIndex row) {
-  const std::string state = frame[column::status].text(row);
-  const std::string reason = frame[column::reason].text(row);
-  return (state.empty() || state == status::ok ? "no time" : state) +
-         (reason.empty() ? "" : " (" + reason + ")");
-}
 
 /// What was not compared, with no more than `most` items in a list.
 std::vector<Listing> leftovers_of(const Comparison& comparison, std::size_t most) {
@@ -239,63 +169,6 @@ void print_notes(const Comparison& comparison) {
     std::ranges::transform(list.items, list.items.begin(), printable);
     console::note(list.caption + ":\n" + join(list.items, "\n"));
   }
-}
-
-Json cells_of(const Keys& columns, RowIndex row) {
-  Json cells = Json::object();
-  for (const Series* series : columns) {
-    cells[series->name()] =
-        json_of(std::isinf(series->number(row)) ? series->text(row) : series->at(row));
-  }
-  return cells;
-}
-
-Json head_of(const Comparison& comparison, const Both<std::string>& files) {
-  Json head{{"ref", files[0]},
-            {"new", files[1]},
-            {"differences", Json::object()},
-            {"summary", Json::object()},
-            {"unmatched", Json::array()},
-            {"skipped", Json::array()}};
-  for (const Measure& measure : comparison.measures) {
-    Json& summary = head["summary"][measure.name] = {{"matches", measure.lines.size()}};
-    for (std::size_t verdict = 0; verdict < verdict_names.size(); ++verdict) {
-      summary[verdict_names[verdict]] = measure.count(static_cast<Verdict>(verdict));
-    }
-    summary["geometric-mean-ratio"] = measure.mean_ratio();
-    summary["threshold"] = measure.threshold;
-  }
-  const Matching& matching = comparison.matching;
-  for (const std::size_t side : {0U, 1U}) {
-    const std::string name = lower(side_names.at(side));
-    for (const Difference& difference : comparison.differences) {
-      Json& values = head["differences"][difference.column][name] = Json::array();
-      std::ranges::transform(difference.values.at(side), std::back_inserter(values), json_of);
-    }
-    for (const RowIndex row : matching.unmatched.at(side)) {
-      head["unmatched"].emplace_back(cells_of(matching.keys, row))["side"] = name;
-    }
-    for (const RowIndex row : matching.skipped.at(side)) {
-      head["skipped"]
-          .emplace_back(cells_of(matching.keys, row))
-          .update({{"side", name}, {"reason", fate_of(comparison.frame, row)}});
-    }
-  }
-  return head;
-}
-
-void write_document(const Comparison& comparison, const Both<std::string>& files, Sink& sink) {
-  std::string text = dump(head_of(comparison, files), 2);
-  text.replace(text.rfind('\n'), std::string::npos, ",\n  \"rows\": [");
-  const Frame lines = lines_of(comparison);
-  Keys columns;
-  for (const Series& series : lines.columns) {
-    columns.push_back(&series);
-  }
-  for (RowIndex row = 0; row < lines.size; ++row) {
-    text += (row == 0 ? "\n    " : ",\n    ") + dump(cells_of(columns, row));
-  }
-  sink.write(text + "\n  ]\n}\n");
 }
 
 } // namespace

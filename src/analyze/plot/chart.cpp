@@ -2,8 +2,9 @@
 
 #include "analyze/meaning.hpp"
 #include "analyze/plot/axes.hpp"
+#include "analyze/plot/labels.hpp"
+#include "analyze/plot/roles.hpp"
 #include "base/console.hpp"
-#include "base/text.hpp"
 #include "gbench/errors.hpp"
 
 #include <algorithm>
@@ -12,103 +13,7 @@
 namespace gbench::analyze {
 namespace {
 
-/// Beyond this, tuning options are aggregated and get no lines of their own.
-constexpr std::size_t readable_curves = 16;
-constexpr std::size_t readable_bars = 48;
 constexpr std::size_t max_curves = 200;
-
-/// What runs along x, what tells the curves apart, and what varies besides.
-struct Roles {
-  const Series* along = nullptr;
-  Keys apart{};
-  Keys pooled{};
-};
-
-Keys joined(Keys first, const Keys& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
-const Series* most_varied(const Keys& candidates) {
-  const Series* best = nullptr;
-  for (const Series* series : candidates) {
-    const auto count = [](const Series* one) {
-      return std::ranges::count_if(one->levels(), is_set);
-    };
-    const bool is_full = std::ranges::all_of(series->levels(), is_set);
-    if (series->column().numeric && is_full && series->name() != column::device &&
-        count(series) > (best == nullptr ? 1 : count(best))) {
-      best = series;
-    }
-  }
-  return best;
-}
-
-Roles find_roles(const Frame& frame, const Glossary& glossary, const Arrangement& arrangement) {
-  const std::string family_name = frame[family].text(0);
-  const Keys names{&frame[column::name], &frame[column::metric]};
-  const Keys all = joined(joined(names, problem_keys(frame, glossary, family_name)),
-                          setup_keys(frame, glossary, family_name));
-  const auto needed_beside = [&](const Keys& keys) {
-    return telling_apart(group_rows(frame.all_rows(), keys), all);
-  };
-  if (Keys keys = group_keys(frame, arrangement); !keys.empty()) {
-    return {keys.back(), {keys.begin(), keys.end() - 1}, needed_beside(keys)};
-  }
-  const Keys swept = needed_beside({});
-  Roles roles{most_varied(swept)};
-  Keys problems = swept;
-  std::erase_if(problems, [](const Series* key) { return key->column().kind != Kind::problem; });
-  if (const Series* size = most_varied(problems); size != nullptr && size->levels().size() > 2) {
-    roles.along = size;
-  }
-  roles.apart = roles.along != nullptr ? needed_beside({roles.along}) : swept;
-  if (names.front()->varies(frame.all_rows()) &&
-      std::ranges::count(roles.apart, names.front()) == 0) {
-    roles.apart.insert(roles.apart.begin(), names.front());
-  }
-  if (group_rows(frame.all_rows(), roles.apart).size() >
-      (roles.along != nullptr ? readable_curves : readable_bars)) {
-    const auto pooled = std::ranges::stable_partition(roles.apart, [&](const Series* key) {
-      const Kind kind = glossary.in_family(family_name, key->column()).kind;
-      return kind == Kind::label || kind == Kind::problem;
-    });
-    roles.pooled = {pooled.begin(), pooled.end()};
-    roles.apart.erase(pooled.begin(), pooled.end());
-  }
-  return roles;
-}
-
-/// A file of several benchmarks has no one x axis, so its longest sweep is drawn: of rates, if any.
-Rows longest_sweep(const Frame& frame) {
-  Rows longest = frame.all_rows();
-  std::pair<bool, std::size_t> most{false, 2};
-  for (const Series& series : frame.columns) {
-    if (series.column().kind == Kind::problem && series.column().numeric) {
-      Rows rows = frame.all_rows();
-      std::erase_if(rows, [&](RowIndex row) { return !series.has(row); });
-      const std::pair merit{frame[column::bandwidth].has_any(rows), series.distinct(rows).size()};
-      if (merit.second > 2 && merit > most) {
-        most = merit;
-        longest = std::move(rows);
-      }
-    }
-  }
-  return longest;
-}
-
-const Series& plotted_column(const Frame& frame, const Arrangement& arrangement) {
-  if (arrangement.selection.empty()) {
-    const Series& rate = frame[column::bandwidth];
-    const bool all_move_data = numbers_of(rate, frame.all_rows()).size() == frame.size;
-    return all_move_data ? rate : frame.require(column::time);
-  }
-  const Series& series = frame.require(arrangement.selection.front());
-  if (series.holds<std::string>() && arrangement.aggregation != Aggregation::count) {
-    throw UsageError("--select {}: it holds text, and a plot needs numbers", series.name());
-  }
-  return series;
-}
 
 struct Scale {
   std::string unit;
@@ -153,75 +58,6 @@ std::vector<Reference> peaks_of(const Frame& frame) {
                      100 * frame[column::bandwidth].number(group[0]) / share.number(group[0])});
   }
   return peaks;
-}
-
-/// Of several implementations, only the words in which their paths differ.
-std::string short_path(const Series& paths, RowIndex row) {
-  Names words = split(paths.text(row), ' ');
-  const Names own = words;
-  for (std::size_t index = own.size(); index-- > 0;) {
-    const auto shares_word = [&](const Value& level) {
-      const Names other = split(to_text(level), ' ');
-      return index < other.size() && other[index] == own[index];
-    };
-    if (std::ranges::all_of(paths.levels(), shares_word)) {
-      words.erase(words.begin() + static_cast<std::ptrdiff_t>(index));
-    }
-  }
-  return join(words, " ");
-}
-
-/// Grouped by hand, labels are sbench's, for the sake of --label-regex.
-std::string label_of(const Keys& keys, RowIndex row, bool typed) {
-  Names parts;
-  for (const Series* key : keys) {
-    const bool speaks = typed ? keys.size() == 1 : key->column().kind == Kind::label;
-    if (key->has(row)) {
-      parts.push_back(
-          (speaks ? "" : key->name() + "=") +
-          (key->name() == column::benchmark && !typed ? short_path(*key, row) : key->text(row)));
-    }
-  }
-  return join(parts, ", ");
-}
-
-std::string names_of(const Keys& keys, std::string_view separator) {
-  Names names;
-  std::ranges::transform(keys, std::back_inserter(names), &Series::name);
-  return join(names, separator);
-}
-
-std::string x_label(const Frame& frame, const Series& along) {
-  static const std::map<std::string, std::string> units{
-      {"array-size", "elements"}, {"duration-us", "µs"}, {"timer", "µs"}};
-  Keys equal{&along};
-  for (const Series& other : frame.columns) {
-    if (&other != &along && !other.column().tuple.empty() &&
-        other.column().tuple == along.column().tuple &&
-        std::ranges::all_of(frame.all_rows(),
-                            [&](RowIndex row) { return other.at(row) == along.at(row); })) {
-      equal.push_back(&other);
-    }
-  }
-  return names_of(equal, " = ") +
-         (units.contains(along.name()) ? " (" + units.at(along.name()) + ")" : "");
-}
-
-void name_chart(Chart& chart, const Frame& frame, const Glossary& glossary) {
-  const auto constant = [&](const std::string& name) {
-    return frame[name].varies(frame.all_rows()) ? "" : frame[name].text(0);
-  };
-  const std::string path = constant(column::benchmark);
-  const std::string device = constant(column::device_name);
-  const std::string subject(trim(constant(family) + " " + constant(column::name)));
-  chart.title = path.empty() ? subject : path;
-  chart.title += chart.title.empty() || device.empty() ? device : " on " + device;
-  Keys constants = problem_keys(frame, glossary, frame[family].text(0));
-  std::erase_if(constants, [&](const Series* key) { return constant(key->name()).empty(); });
-  chart.subtitle = describe(constants, 0);
-  if (std::ranges::count(frame["verify"].levels(), Value{false}) > 0) {
-    chart.subtitle += chart.subtitle.empty() ? "not verified" : "; not verified";
-  }
 }
 
 void add_curves(Chart& chart, const Frame& frame, const Roles& roles, const Series& values,

@@ -1,0 +1,118 @@
+#include "analyze/compare/records.hpp"
+
+#include "analyze/frame_output.hpp"
+#include "base/text.hpp"
+#include "results/json_value.hpp"
+
+#include <algorithm>
+
+namespace gbench::analyze {
+namespace {
+
+using Line = Measure::Line;
+
+Json cells_of(const Keys& columns, RowIndex row) {
+  Json cells = Json::object();
+  for (const Series* series : columns) {
+    cells[series->name()] = json_of(json_cell(*series, row));
+  }
+  return cells;
+}
+
+Json head_of(const Comparison& comparison, const Both<std::string>& files) {
+  Json head{{"ref", files[0]},
+            {"new", files[1]},
+            {"differences", Json::object()},
+            {"summary", Json::object()},
+            {"unmatched", Json::array()},
+            {"skipped", Json::array()}};
+  for (const Measure& measure : comparison.measures) {
+    Json& summary = head["summary"][measure.name] = {{"matches", measure.lines.size()}};
+    for (std::size_t verdict = 0; verdict < verdict_names.size(); ++verdict) {
+      summary[verdict_names[verdict]] = measure.count(static_cast<Verdict>(verdict));
+    }
+    summary["geometric-mean-ratio"] = measure.mean_ratio();
+    summary["threshold"] = measure.threshold;
+  }
+  const Matching& matching = comparison.matching;
+  for (const std::size_t side : {0U, 1U}) {
+    const std::string name = lower(side_names.at(side));
+    for (const Difference& difference : comparison.differences) {
+      Json& values = head["differences"][difference.column][name] = Json::array();
+      std::ranges::transform(difference.values.at(side), std::back_inserter(values), json_of);
+    }
+    for (const RowIndex row : matching.unmatched.at(side)) {
+      head["unmatched"].emplace_back(cells_of(matching.keys, row))["side"] = name;
+    }
+    for (const RowIndex row : matching.skipped.at(side)) {
+      head["skipped"]
+          .emplace_back(cells_of(matching.keys, row))
+          .update({{"side", name}, {"reason", fate_of(comparison.frame, row)}});
+    }
+  }
+  return head;
+}
+
+} // namespace
+
+Frame lines_of(const Comparison& comparison) {
+  std::vector<const Line*> lines;
+  std::vector<std::uint32_t> measure_codes;
+  std::vector<Value> measure_names;
+  for (const Measure& measure : comparison.measures) {
+    for (const Line& line : measure.lines) {
+      lines.push_back(&line);
+      measure_codes.push_back(static_cast<std::uint32_t>(measure_names.size()));
+    }
+    measure_names.emplace_back(measure.name);
+  }
+  const auto each = [&]<class Cell>(Cell cell) {
+    std::vector<decltype(cell(*lines.front()))> cells;
+    cells.reserve(lines.size());
+    for (const Line* line : lines) {
+      cells.push_back(cell(*line));
+    }
+    return cells;
+  };
+  Frame frame{lines.size()};
+  for (const Series* key : comparison.matching.keys) {
+    frame.set(key->take(each([&](const Line& line) { return row_for(*key, *line.match); })));
+  }
+  frame.set({{"measure"}, measure_names, measure_codes});
+  for (const std::size_t side : {0U, 1U}) {
+    const std::string prefix = lower(side_names.at(side));
+    frame.set(
+        {{prefix + "-time"}, each([&](const Line& line) { return line.sides.at(side).time; })});
+    frame.set(
+        {{prefix + "-noise"}, each([&](const Line& line) { return line.sides.at(side).noise; })});
+  }
+  frame.set({{"difference"},
+             each([](const Line& line) { return line.sides[1].time - line.sides[0].time; })});
+  frame.set(
+      {{"change"}, each([](const Line& line) { return change_of(line.sides[0], line.sides[1]); })});
+  frame.set({{"verdict"}, {verdict_names.begin(), verdict_names.end()}, each([](const Line& line) {
+               return static_cast<std::uint32_t>(line.verdict);
+             })});
+  frame.set(
+      Series::of_values({"note"}, each([&verified = comparison.frame["verify"]](const Line& line) {
+                          const Names marks = marks_of(line, verified);
+                          return marks.empty() ? Value{} : Value{join(marks, ", ")};
+                        })));
+  return frame;
+}
+
+void write_document(const Comparison& comparison, const Both<std::string>& files, Sink& sink) {
+  std::string text = dump(head_of(comparison, files), 2);
+  text.replace(text.rfind('\n'), std::string::npos, ",\n  \"rows\": [");
+  const Frame lines = lines_of(comparison);
+  Keys columns;
+  for (const Series& series : lines.columns) {
+    columns.push_back(&series);
+  }
+  for (RowIndex row = 0; row < lines.size; ++row) {
+    text += (row == 0 ? "\n    " : ",\n    ") + dump(cells_of(columns, row));
+  }
+  sink.write(text + "\n  ]\n}\n");
+}
+
+} // namespace gbench::analyze

@@ -1,0 +1,15 @@
+#pragma once
+
+// A comparison for programs to read.
+
+#include "analyze/compare/comparison.hpp"
+
+namespace gbench::analyze {
+
+/// A row for each line of each measure.
+Frame lines_of(const Comparison& comparison);
+
+/// JSON: those rows, the summary, and what was not compared.
+void write_document(const Comparison& comparison, const Both<std::string>& files, Sink& sink);
+
+} // namespace gbench::analyze

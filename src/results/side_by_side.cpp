@@ -29,7 +29,7 @@ std::string common_words(const Names& paths) {
 
 Names problem_of(const Row& line, const Schema& schema) {
   Names cells{line.text(column::name), line.text(column::metric), line.text(column::device_name),
-              line.text("device")};
+              line.text(column::device)};
   for (const Column& column : schema) {
     if (column.kind == Kind::problem) {
       cells.push_back(line.text(column.name));

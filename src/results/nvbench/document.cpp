@@ -37,7 +37,7 @@ std::vector<Axis> axes_of(const Schema& schema, const std::vector<Row>& states) 
       return state[column.name] != states.front()[column.name];
     };
     const bool swept = (column.typed || column.name == column::execution) &&
-                       column.name != "device" && std::ranges::any_of(states, differs);
+                       column.name != column::device && std::ranges::any_of(states, differs);
     if (swept || !column.nvbench_axis.empty()) {
       axes.push_back({column.name, column.nvbench_axis.empty() ? column.name : column.nvbench_axis,
                       type_of(column, states)});
@@ -64,11 +64,8 @@ public:
   }
 
   void finish() override {
-    const std::string text = render_(arrange());
-    if (sink_.is_own_file()) {
-      sink_.clear();
-    }
-    sink_.write(text);
+    sink_.start_over();
+    sink_.write(render_(arrange()));
   }
 
 private:
@@ -114,7 +111,8 @@ int Document::id_of(const DeviceInfo& device) const {
 
 const DeviceInfo* Document::device_of(const Row& state) const {
   const auto found = std::ranges::find_if(devices, [&](const DeviceInfo& device) {
-    return device.backend == state.text(column::backend) && device.id == state.number("device");
+    return device.backend == state.text(column::backend) &&
+           device.id == state.number(column::device);
   });
   return found == devices.end() ? nullptr : &*found;
 }
@@ -123,6 +121,14 @@ std::string axis_text(const Axis& axis, const Row& state) {
   const bool whole_real =
       axis.type == "int64" && std::holds_alternative<double>(state[axis.column]);
   return whole_real ? fmt::format("{:.0f}", state.number(axis.column)) : state.text(axis.column);
+}
+
+std::string place_of(const Section& section, const Row& state) {
+  std::string place;
+  for (const Axis& axis : section.axes) {
+    place += fmt::format(" {}={}", axis.title, axis_text(axis, state));
+  }
+  return place;
 }
 
 std::unique_ptr<Writer> make_writer(Sink& sink, const Schema& schema, const RunFacts& facts,

@@ -62,15 +62,13 @@ Json summaries_of(const Row& state, const DeviceInfo& device) {
 Json state_json(const Document& document, const Section& section, const Row& state) {
   const DeviceInfo* device = document.device_of(state);
   const int id = device != nullptr ? document.id_of(*device) : 0;
-  std::string name = fmt::format("Device={}", id);
   Json values;
   for (const Axis& axis : section.axes) {
-    name += fmt::format(" {}={}", axis.title, axis_text(axis, state));
     values.push_back(
         {{"name", axis.title}, {"type", axis.type}, {"value", axis_text(axis, state)}});
   }
-  const bool ok = state.text(column::status) == status::ok;
-  Json json{{"name", name},
+  const bool ok = state.is_ok();
+  Json json{{"name", fmt::format("Device={}{}", id, place_of(section, state))},
             {"device", id},
             {"type_config_index", 0},
             {"axis_values", values},

@@ -37,6 +37,9 @@ struct Document {
 /// An axis's value as nvbench writes it.
 std::string axis_text(const Axis& axis, const Row& state);
 
+/// " TITLE=VALUE" for each axis, as in the name of a state.
+std::string place_of(const Section& section, const Row& state);
+
 /// Bytes a second, over the mean time as nvbench has it.
 inline double mean_rate(const Row& state) {
   return state.number("bytes") / state.number("avg-time");

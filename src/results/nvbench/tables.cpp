@@ -119,12 +119,9 @@ std::string section_text(const Document& document, const Section& section) {
   }
   for (const Row& state : section.states) {
     if (!state.is_ok()) {
-      std::string place;
-      for (const Axis& axis : section.axes) {
-        place += fmt::format(" {}={}", axis.title, axis_text(axis, state));
-      }
-      text += fmt::format("\n{}\n", gbench::markdown_text(state.text(column::status) + place +
-                                                          ": " + state.text(column::reason)));
+      text += fmt::format("\n{}\n", gbench::markdown_text(state.text(column::status) +
+                                                          place_of(section, state) + ": " +
+                                                          state.text(column::reason)));
     }
   }
   return text;

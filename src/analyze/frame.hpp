@@ -30,7 +30,6 @@ public:
 
   [[nodiscard]] const Column& column() const { return column_; }
   [[nodiscard]] const std::string& name() const { return column_.name; }
-  void rename(std::string name) { column_.name = std::move(name); }
 
   [[nodiscard]] Value at(RowIndex row) const;
   [[nodiscard]] std::string text(RowIndex row) const { return to_text(at(row)); }

@@ -6,8 +6,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 namespace gbench::analyze {
 
 void write_merged(ResultSet results, const Destination& destination) {

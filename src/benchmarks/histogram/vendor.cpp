@@ -1,7 +1,7 @@
 #include "benchmarks/histogram/cases.hpp"
 #include "histogram/arguments.hpp"
 
-#include <fmt/core.h>
+#include <algorithm>
 
 namespace gbench::histogram {
 namespace {

@@ -4,6 +4,7 @@ project(gbench VERSION 0.1.0 DESCRIPTION "Verified CPU and GPU benchmarks" LANGU
 option(GBENCH_CUDA "Build the CUDA back end if the toolkit is found" ON)
 option(GBENCH_HIP "Build the HIP back end if ROCm is found" ON)
 option(GBENCH_TESTS "Build the tests" OFF)
+option(GBENCH_SANITIZE "With Clang: ASan, UBSan, and the fuzzers among the tests" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -19,6 +20,13 @@ string(REPLACE "-O3" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion)
+
+if(GBENCH_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow,fuzzer-no-link)
+  add_compile_options(${sanitizers} -fno-sanitize-recover=all -gline-tables-only)
+  add_link_options(${sanitizers})
+  add_compile_definitions(GBENCH_SANITIZE _GLIBCXX_ASSERTIONS)
+endif()
 
 add_subdirectory(src)
 

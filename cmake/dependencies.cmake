@@ -11,6 +11,7 @@ function(gbench_require name repository commit)
   set(${name}_VERSION "${${name}_VERSION}" PARENT_SCOPE)
 endfunction()
 
+set(FMT_INSTALL OFF CACHE BOOL "")
 gbench_require(CLI11 CLIUtils/CLI11 6c7b07a878ad834957b98d0f9ce1dbe0cb204fc9 2.1) # 2.4.2
 gbench_require(fmt fmtlib/fmt e69e5f977d458f2650bb346dadf2ad30c5320281 9) # 10.2.1
 gbench_require(nlohmann_json nlohmann/json 9cca280a4d0ccf0c08f47a99aa71d1b0e52f8d03 3.11) # 3.11.3

@@ -1,3 +1,8 @@
+# Nearly every file needs these, so they are parsed once. scripts/lint does without, and so finds a
+# file that fails to include its own.
+set(GBENCH_COMMON_HEADERS <fmt/format.h> <algorithm> <filesystem> <functional> <map> <memory>
+    <optional> <set> <variant> <vector>)
+
 # gbench_layer(NAME SOURCES files... [USES layers...] [LINKS libraries...])
 #
 # Makes the library gbench_NAME of src/NAME. A layer can include only its own headers and those of
@@ -12,4 +17,9 @@ function(gbench_layer name)
   add_library(gbench_${name} STATIC ${arg_SOURCES})
   target_include_directories(gbench_${name} PUBLIC "${view}")
   target_link_libraries(gbench_${name} PUBLIC ${arg_USES} PRIVATE ${arg_LINKS})
+  if(name STREQUAL base)
+    target_precompile_headers(gbench_base PRIVATE ${GBENCH_COMMON_HEADERS})
+  else()
+    target_precompile_headers(gbench_${name} REUSE_FROM gbench_base)
+  endif()
 endfunction()

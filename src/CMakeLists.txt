@@ -1,8 +1,8 @@
 # Data flows one way: arguments, points, cases, samples, rows, writers.
 
 gbench_layer(base
-  SOURCES console.cpp files.cpp launcher.cpp options.cpp point.cpp process.cpp shared_library.cpp
-          signals.cpp text.cpp value.cpp
+  SOURCES console.cpp crashes.cpp files.cpp launcher.cpp options.cpp point.cpp process.cpp
+          shared_library.cpp signals.cpp text.cpp value.cpp
   LINKS ${CMAKE_DL_LIBS} Threads::Threads)
 target_include_directories(gbench_base PUBLIC ../include)
 target_link_libraries(gbench_base PUBLIC fmt::fmt-header-only)
@@ -33,12 +33,14 @@ gbench_layer(analyze
 # These see every cell of a file.
 set_source_files_properties(analyze/frame.cpp analyze/read/builder.cpp analyze/read/csv.cpp
                             analyze/read/csv_parser.cpp analyze/read/json.cpp
-                            PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+                            PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>
+                                       SKIP_PRECOMPILE_HEADERS ON)
 
 gbench_layer(benchmarks
   SOURCES catalogue.cpp data_type.cpp fields.cpp
           histogram/binning.cpp histogram/cases.cpp histogram/cpu.cpp histogram/data.cpp
-          histogram/gpu.cpp histogram/levels.cpp histogram/problem.cpp histogram/reference.cpp
+          histogram/gpu.cpp histogram/gpu_partition.cpp histogram/levels.cpp
+          histogram/problem.cpp histogram/reference.cpp
           histogram/sample_file.cpp histogram/sample_type.cpp histogram/vendor.cpp
           launch/latency.cpp launch/sleep.cpp launch/waiting.cpp
           stencils/cpu.cpp stencils/cpu_advection.cpp stencils/cpu_blocked.cpp
@@ -52,7 +54,7 @@ target_include_directories(gbench_benchmarks PRIVATE ../kernels)
 
 gbench_layer(backends
   SOURCES machine.cpp profiler_range.cpp
-          compile/compiler.cpp compile/kernel_cache.cpp compile/sources.cpp
+          compile/cache_folder.cpp compile/compiler.cpp compile/kernel_cache.cpp compile/sources.cpp
           cpu/cpu_backend.cpp cpu/cpu_stopwatch.cpp cpu/host_memory.cpp cpu/perf_counter.cpp
           cpu/processor.cpp cpu/team.cpp cpu/topology.cpp
           gpu/gpu_backend.cpp gpu/gpu_stopwatch.cpp
@@ -71,8 +73,9 @@ add_custom_command(
 target_sources(gbench_backends PRIVATE embedded_kernels.cpp)
 
 gbench_layer(run
-  SOURCES context.cpp execution.cpp job.cpp progress.cpp rows.cpp runner.cpp sweep_files.cpp
-          tuner.cpp tuning_space.cpp version.cpp
+  SOURCES context.cpp execution.cpp job.cpp kept_rows.cpp preparation.cpp progress.cpp recorder.cpp
+          rows.cpp runner.cpp steps.cpp sweep_files.cpp tuner.cpp tuning_space.cpp version.cpp
+          watchdog.cpp
   USES backends results sweep)
 set_source_files_properties(run/version.cpp PROPERTIES
                             COMPILE_DEFINITIONS "GBENCH_VERSION=\"${PROJECT_VERSION}\"")
@@ -80,8 +83,9 @@ set_source_files_properties(run/version.cpp PROPERTIES
 gbench_layer(suite SOURCES conditions.cpp suites.cpp USES backends)
 
 gbench_layer(cli
-  SOURCES analysis.cpp arguments.cpp cli.cpp commands.cpp fleet_commands.cpp help.cpp
-          plot_command.cpp run_options.cpp suite_command.cpp table_commands.cpp tree.cpp
+  SOURCES analysis.cpp arguments.cpp cli.cpp commands.cpp completion.cpp earlier_run.cpp
+          fleet_commands.cpp help.cpp manual.cpp option_text.cpp plot_command.cpp reference.cpp
+          run_options.cpp suite_command.cpp table_commands.cpp tree.cpp
   USES analyze benchmarks run suite
   LINKS CLI11::CLI11)
 
@@ -112,3 +116,5 @@ endif()
 add_executable(gbench main.cpp)
 target_link_libraries(gbench PRIVATE gbench_cli)
 set_target_properties(gbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+include(../cmake/packaging.cmake)

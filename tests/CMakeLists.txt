@@ -1,23 +1,38 @@
+add_library(gbench_parser_properties STATIC parsers/fuzz.cpp parsers/properties.cpp)
+target_include_directories(gbench_parser_properties PUBLIC .)
+target_compile_definitions(gbench_parser_properties PUBLIC "GBENCH_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
+target_link_libraries(gbench_parser_properties PUBLIC gbench_cli)
+if(GBENCH_SANITIZE)
+  foreach(parser IN ITEMS ranges filters results npy)
+    add_executable(fuzz_${parser} $<TARGET_OBJECTS:gbench_parser_properties>)
+    target_link_libraries(fuzz_${parser} PRIVATE gbench_cli -fsanitize=fuzzer)
+  endforeach()
+endif()
+
 add_executable(gbench_tests
-  analysis/compare_test.cpp analysis/fleet_test.cpp analysis/plot_test.cpp analysis/print_test.cpp
-  analysis/reader_test.cpp
+  analysis/compare_test.cpp analysis/fleet_test.cpp analysis/format_test.cpp analysis/plot_test.cpp
+  analysis/print_test.cpp analysis/reader_test.cpp
   commands/command_line_test.cpp commands/compiling_test.cpp commands/launch_test.cpp
-  commands/outputs_test.cpp commands/stream_test.cpp commands/suite_test.cpp commands/tune_test.cpp
+  commands/outputs_test.cpp commands/reference_test.cpp commands/stream_test.cpp
+  commands/suite_test.cpp commands/tune_test.cpp
   gpu/device_test.cpp gpu/toolchains_test.cpp
   histogram/checks.cpp histogram/cpu_test.cpp histogram/device_test.cpp
+  parsers/properties_test.cpp
   python/frameworks_test.cpp
   stencils/cpu_test.cpp stencils/device_test.cpp stencils/properties.cpp
   stencils/unstructured_test.cpp
   support/run.cpp
+  survival/leaks_test.cpp survival/limits_test.cpp survival/mishaps_test.cpp
+  survival/resume_test.cpp
   unit/backends_test.cpp unit/engine_test.cpp unit/results_test.cpp unit/sweep_test.cpp)
-target_include_directories(gbench_tests PRIVATE .)
-target_compile_definitions(gbench_tests PRIVATE "GBENCH_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
-target_link_libraries(gbench_tests PRIVATE gbench_cli nlohmann_json::nlohmann_json)
+target_link_libraries(gbench_tests PRIVATE gbench_parser_properties nlohmann_json::nlohmann_json)
 # The tests' time goes into the commands that they start, so they are built for a quick build.
 target_compile_options(gbench_tests PRIVATE -O0)
+target_precompile_headers(gbench_tests PRIVATE ${GBENCH_COMMON_HEADERS} support/catch.hpp)
 add_dependencies(gbench_tests gbench)
 if(Catch2_VERSION MATCHES "^2")
   target_sources(gbench_tests PRIVATE support/catch_main.cpp)
+  set_source_files_properties(support/catch_main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
   target_link_libraries(gbench_tests PRIVATE Catch2::Catch2)
 else()
   target_link_libraries(gbench_tests PRIVATE Catch2::Catch2WithMain)
@@ -68,9 +83,9 @@ function(gbench_test name tags)
   endif()
 endfunction()
 
-foreach(name IN ITEMS backends command-line compare compiling engine fleet histogram launch outputs
-                      print reader results stencil-properties stencils stream suite sweep tune
-                      unstructured)
+foreach(name IN ITEMS backends command-line compare compiling engine fleet format histogram launch
+                      leaks limits mishaps outputs parsers print reader reference results resume
+                      stencil-properties stencils stream suite sweep tune unstructured)
   gbench_test(${name} "[${name}]")
 endforeach()
 
@@ -83,6 +98,11 @@ endif()
 find_program(FRAMEWORKS_PYTHON python PATHS "${PROJECT_BINARY_DIR}/frameworks/bin" NO_DEFAULT_PATH)
 gbench_test(python "[python]" IF FRAMEWORKS_PYTHON ENVIRONMENT "PYTHON=${FRAMEWORKS_PYTHON}")
 gbench_test(plot "[plot]" IF GNUPLOT)
+find_program(ZSH zsh)
+find_program(FISH fish)
+gbench_test(shells "[shells]" IF ZSH FISH)
+find_file(GERMAN_LOCALE de_DE PATHS /usr/share/i18n/locales)
+gbench_test(locale "[locale]" IF GERMAN_LOCALE)
 gbench_test(browser "[browser]" IF BROWSER ENVIRONMENT "BROWSER=${BROWSER}")
 gbench_test(cluster "[cluster]" IF Boost_FOUND)
 gbench_test(mpirun "[mpirun]" IF Boost_FOUND MPIRUN)
@@ -97,6 +117,7 @@ gbench_test(cuda-toolkit "[cuda-toolkit]" IF CUDAToolkit_FOUND)
 gbench_test(hip-toolkit "[hip-toolkit]" IF GBENCH_HIP_FOUND HIPCC ROCPRIM_INCLUDE_DIR)
 
 gbench_test(gpu "[gpu]~[cuda]" ON "cuda|hip")
+gbench_test(gpu-leaks "[gpu-leaks]" ON "cuda|hip")
 gbench_test(gpu-streams "[gpu-streams]" ON "cuda|hip")
 gbench_test(gpu-cuda "[cuda]" ON cuda)
 gbench_test(gpu-hip-on-nvidia "[gpu]~[cuda]~[vendor]" IF CUDAToolkit_FOUND GBENCH_HIP_FOUND ON cuda

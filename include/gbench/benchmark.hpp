@@ -69,6 +69,8 @@ struct Case {
   std::int64_t repeats = 1;
   /// A time below this is wrong: the kernel has returned early.
   double least_seconds = 0;
+  /// How long one call of `launch` waits on purpose, and so does not hang.
+  double waiting_seconds = 0;
 };
 
 /// Statistics of a case's samples, in seconds.

@@ -11,6 +11,8 @@
 #define MEMBER inline __attribute__((always_inline))
 #define DEVICE static MEMBER
 
+#include "common/builtin_math.hpp"
+
 /// How gbench reaches this library's OpenMP threads, to count and pin them and to evict their
 /// caches. It also sets the size of every later team.
 extern "C" int gbench_run_on_team(int threads, void (*task)(void*, int), void* context) {
@@ -23,20 +25,6 @@ extern "C" int gbench_run_on_team(int threads, void (*task)(void*, int), void* c
     started += 1;
   }
   return started;
-}
-
-DEVICE u32 count_ones(u32 word) {
-  return __builtin_popcount(word);
-}
-
-/// a * b + c, rounded once.
-DEVICE f64 fused(f64 a, f64 b, f64 c) {
-  return __builtin_fma(a, b, c);
-}
-
-template <class T>
-DEVICE T reciprocal(T x) {
-  return 1 / x;
 }
 
 /// Nanoseconds on the steady clock.

@@ -9,6 +9,8 @@
 #define MEMBER __device__ inline __attribute__((always_inline))
 #define DEVICE static MEMBER
 
+#include "common/builtin_math.hpp"
+
 // warpSize is no constant from ROCm 7 on. GCN and CDNA run 64 lanes, and HIP runs RDNA with 32.
 #if defined(__GFX8__) || defined(__GFX9__) || __AMDGCN_WAVEFRONT_SIZE == 64
 constexpr int warp_size = 64;
@@ -40,20 +42,6 @@ DEVICE void wait_for_warp() {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
   __builtin_amdgcn_wave_barrier();
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
-}
-
-DEVICE u32 count_ones(u32 word) {
-  return __builtin_popcount(word);
-}
-
-/// a * b + c, rounded once.
-DEVICE f64 fused(f64 a, f64 b, f64 c) {
-  return __builtin_fma(a, b, c);
-}
-
-template <class T>
-DEVICE T reciprocal(T x) {
-  return 1 / x;
 }
 
 /// Ticks at a rate that does not follow the core's clock.

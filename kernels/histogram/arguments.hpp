@@ -3,6 +3,7 @@
 // Shared with the host.
 
 #include "common/types.hpp"
+#include "histogram/partition_arguments.hpp"
 
 /// Cuts the range of the samples into equal steps.
 struct EvenScale {
@@ -27,6 +28,9 @@ enum class Lookup : u8 {
   bitmap,     ///< a table with a bit for each integer, set where a bin starts
   thresholds, ///< a table of equal cells, each with the place of the one level in it
 };
+
+/// Bytes have so few values that these are counted, and given their bins at the end.
+constexpr u32 byte_values = 256;
 
 /// Keeps each queue of tiles on a cache line of its own.
 constexpr u64 queue_bytes = 256;
@@ -55,6 +59,11 @@ struct HistogramArguments {
   u64 private_bytes;
   /// A CPU's private counts, or a GPU's queues of tiles.
   void* scratch;
+
+  /// Null unless a GPU may sort the samples into buckets.
+  partition::State* partition;
+  u32 chunk_tiles;
+  u32 bucket_places;
 };
 
 /// A vendor's library takes its bounds and levels in one type, which must hold `upper`.

@@ -21,9 +21,7 @@ constexpr u32 half_bits = 4 * sizeof(Entry);
 constexpr u32 half_mask = ~0U >> (32 - half_bits);
 
 constexpr bool has_table = lookup == Lookup::bitmap || lookup == Lookup::thresholds;
-/// Bytes have so few values that these are counted, and given their bins at the end.
 constexpr bool counts_values = sizeof(Sample) == 1;
-constexpr u32 byte_values = 256;
 
 /// The range that is counted, and its bins. `guess` has no branches, so that the look-ups of
 /// several samples overlap; `settle` finishes the few that it leaves undecided.

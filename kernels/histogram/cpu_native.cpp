@@ -1,7 +1,8 @@
 // Each thread works out a run of bins in vectors, and then counts them in counters of its own.
-// Constants: binning.hpp's, and PRIVATE_BITS (32, 8, or 0 for none), COPIES.
+// Constants: binning.hpp's, and PRIVATE_BITS (32, 8, or 0 for none), COPIES, PAIRS, SHORT_SPAN.
 
-#include "histogram/binning.hpp"
+#include "histogram/cpu_pairs.hpp"
+#include "histogram/cpu_short_span.hpp"
 
 using Private = Select<PRIVATE_BITS == 8, u8, u32>;
 
@@ -24,7 +25,8 @@ DEVICE Private* private_counts(const HistogramArguments& arguments, u64 thread) 
 class Counting {
 public:
   MEMBER explicit Counting(const HistogramArguments& arguments)
-      : binning_(arguments, arguments.table), counts_(static_cast<Counter*>(arguments.counts)),
+      : binning_(arguments, arguments.table), short_span_(arguments),
+        counts_(static_cast<Counter*>(arguments.counts)),
         own_(private_counts(arguments, worker_index())), bins_(arguments.bins),
         places_(channel_places(arguments)) {}
 
@@ -34,8 +36,7 @@ public:
     if constexpr (!counts_values) {
 #pragma omp simd
       for (u64 i = 0; i < pixels * channels; ++i) {
-        const u32 guessed = binning_.guess(samples[i]);
-        places[i] = binning_.holds(samples[i]) ? guessed : bins_;
+        places[i] = guess(samples[i]);
       }
     }
 #pragma GCC unroll 16
@@ -47,6 +48,18 @@ public:
             pixel % COPIES);
       }
     }
+  }
+
+  MEMBER void add_pairs(const Sample* samples, PairCounts<run_pixels>& pairs) const {
+    u32 places[run_pixels * channels];
+#pragma omp simd
+    for (u64 i = 0; i < run_pixels * channels; ++i) {
+      places[i] = counts_values ? static_cast<u8>(samples[i]) : guess(samples[i]);
+    }
+    for (u64 i = 0; lookup == Lookup::thresholds && i < run_pixels * channels; ++i) {
+      places[i] = binning_.settle(samples[i], places[i]);
+    }
+    pairs.add(places);
   }
 
   MEMBER void finish() const {
@@ -70,6 +83,15 @@ private:
     Counter count = 0;
   };
 
+  [[nodiscard]] MEMBER u32 guess(Sample x) const {
+    if constexpr (SHORT_SPAN) {
+      return short_span_.bin(x);
+    } else {
+      const u32 guessed = binning_.guess(x);
+      return binning_.holds(x) ? guessed : bins_;
+    }
+  }
+
   /// An increment waits for the one before at its address, so neighbours take different copies.
   MEMBER void add(u64 channel, u32 place, u64 copy) {
     if constexpr (PRIVATE_BITS == 0) {
@@ -88,6 +110,7 @@ private:
   }
 
   Binning binning_;
+  ShortSpan short_span_;
   Counter* counts_;
   Private* own_;
   u32 bins_;
@@ -99,13 +122,25 @@ static void count_own_share(const HistogramArguments& arguments) {
   Counting counting(arguments);
   const auto* samples = static_cast<const Sample*>(arguments.samples);
   const Share share = thread_share(arguments.pixels, run_pixels);
+  // The pairs' table follows the private counts.
+  auto* singles = reinterpret_cast<u32*>(private_counts(arguments, worker_index()));
+  const u32 places = channel_places(arguments);
+  PairCounts<run_pixels> pairs(
+      reinterpret_cast<u16*>(singles + (u64{places} * active_channels * COPIES)), singles, places);
   u64 pixel = share.begin;
   for (; pixel + run_pixels <= share.end; pixel += run_pixels) {
     const Sample* run = samples + (pixel * channels);
     for (u64 i = 0; i < run_pixels * channels; i += line_samples) {
       __builtin_prefetch(run + prefetch_samples + i);
     }
-    counting.add<run_pixels>(run);
+    if constexpr (PAIRS) {
+      counting.add_pairs(run, pairs);
+    } else {
+      counting.add<run_pixels>(run);
+    }
+  }
+  if constexpr (PAIRS) {
+    pairs.fold();
   }
   for (; pixel < share.end; ++pixel) {
     counting.add<1>(samples + (pixel * channels));

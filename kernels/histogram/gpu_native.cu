@@ -1,4 +1,5 @@
-// A call is two kernels: one zeroes the counts and builds the table, and one counts.
+// A call is two kernels: one zeroes the counts and builds the table, and one counts, unless
+// gpu_partition.cu has done so between them.
 // Constants: binning.hpp's, and TALLY, SHARED_TABLE, BLOCK_SIZE, UNROLL.
 
 #include "histogram/gpu_reader.hpp"
@@ -92,6 +93,9 @@ KERNEL void __launch_bounds__(BLOCK_SIZE, 1) histogram_count(HistogramArguments 
     shared[i] = Word16{};
   }
   overlap_with_neighbour_kernels();
+  if (arguments.partition != nullptr && arguments.partition->is_spread != 0) {
+    return;
+  }
   if constexpr (SHARED_TABLE) {
     for (u32 i = threadIdx.x; i < arguments.table_entries * sizeof(Entry) / 16; i += BLOCK_SIZE) {
       table_copy[i] = static_cast<const Word16*>(arguments.table)[i];

@@ -91,7 +91,20 @@ public:
         value_(value_at(column, k, load)),
         transport_(velocity_ * (value_ - value_at(column, k - 1, load))) {}
 
+  /// At any level k, as if the solution below it were 0.
+  template <class Load>
+  MEMBER Sweep(const Column& column, Index k, Load load)
+      : velocity_(k == 0 ? V{} : velocity(load(column.wcon(k)), load(column.shifted_wcon(k)))),
+        value_(value_at(column, k, load)),
+        transport_(velocity_ * (value_ - value_at(column, k == 0 ? 0 : k - 1, load))) {}
+
   MEMBER Eliminated<V> step(const Level<V>& level, bool at_top) {
+    V unused{};
+    return step(level, at_top, unused);
+  }
+
+  /// `coupling` is what the row's right side gains for each unit of that solution. It starts as 1.
+  MEMBER Eliminated<V> step(const Level<V>& level, bool at_top, V& coupling) {
     const V velocity_above = at_top ? V{} : velocity(level.wcon_above, level.shifted_wcon_above);
     const V value_above = level.stage_above + level.position_above;
     const V transport_above = velocity_above * (value_above - value_);
@@ -99,6 +112,7 @@ public:
     const V diagonal = inverse_time_step + velocity_ - velocity_above;
     const V pivot = reciprocal(diagonal + (velocity_ * row_.upper));
     row_ = {velocity_above * pivot, (right + (velocity_ * row_.right)) * pivot};
+    coupling *= velocity_ * pivot;
     velocity_ = velocity_above;
     value_ = value_above;
     transport_ = transport_above;

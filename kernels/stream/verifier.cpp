@@ -111,7 +111,7 @@ DEVICE void fill_part(const VerifierArguments arguments) {
 
 DEVICE void check_part(const VerifierArguments arguments) {
   const T* array = static_cast<const T*>(arguments.array);
-  Findings& findings = *arguments.findings;
+  StreamFindings& findings = *arguments.findings;
   for_each_zone(arguments, [&](u64 first, u64 size, const Reference reference, bool /*inside*/) {
     // Only counting keeps the pass that every point pays for free of branches.
     u64 mismatches = 0;

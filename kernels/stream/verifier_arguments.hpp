@@ -17,7 +17,7 @@ constexpr u64 guard_bytes = u64{64} * 1024;
 
 constexpr u64 no_position = ~0ULL;
 
-struct Findings {
+struct StreamFindings {
   u64 mismatches;
   /// Counted in elements from the start of the front guard zone.
   u64 first_position;
@@ -40,5 +40,5 @@ struct VerifierArguments {
   bool poison;
   /// check: the position whose expected value is wanted, or no_position.
   u64 describe;
-  Findings* findings;
+  StreamFindings* findings;
 };

@@ -77,7 +77,8 @@ void write_csv(const Frame& frame, Sink& sink, Names header) {
     }
     text.back() = '\n';
     if (text.size() > buffer_bytes) {
-      sink.write(std::exchange(text, ""));
+      sink.write(text);
+      text.clear();
     }
   }
   sink.write(text);
@@ -132,7 +133,7 @@ std::unique_ptr<Page> page_for(Format format, Sink& sink) {
 void write_to(const std::vector<Destination>& destinations,
               const std::function<void(Format, Sink&)>& write) {
   std::list<std::pair<Format, std::unique_ptr<Sink>>> outputs;
-  for (const auto& [format, path] : destinations) {
+  for (const auto& [format, path, kept_rows] : destinations) {
     outputs.emplace_back(format,
                          path.empty() ? std::make_unique<Sink>() : std::make_unique<Sink>(path));
   }

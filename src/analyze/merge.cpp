@@ -33,10 +33,8 @@ void write_merged(ResultSet results, const Destination& destination) {
     return;
   }
   defer_signals();
-  const fs::path target = fs::canonical(destination.path);
-  const TemporaryFolder folder(target.parent_path());
-  write_to({{destination.format, folder.path() / target.filename()}}, write);
-  fs::rename(folder.path() / target.filename(), target);
+  replace_whole(destination.path,
+                [&](const fs::path& draft) { write_to({{destination.format, draft}}, write); });
 }
 
 } // namespace gbench::analyze

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <fstream>
 #include <sstream>
+#include <unistd.h>
 
 namespace gbench {
 
@@ -25,6 +26,19 @@ void write_file(const fs::path& path, std::string_view content) {
   if (!(file << content << std::flush)) {
     throw FileError("cannot write {}: {}", path.string(), std::strerror(errno));
   }
+}
+
+void replace_whole(const fs::path& path, const std::function<void(const fs::path&)>& write) {
+  const fs::path target = fs::canonical(path);
+  const TemporaryFolder folder(target.parent_path());
+  const fs::path draft = folder.path() / target.filename();
+  write(draft);
+  fs::permissions(draft, fs::status(target).permissions());
+  fs::rename(draft, target);
+}
+
+Descriptor::~Descriptor() {
+  close(number_);
 }
 
 TemporaryFolder::TemporaryFolder(const fs::path& parent) {

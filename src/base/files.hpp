@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -11,6 +12,24 @@ namespace fs = std::filesystem;
 /// Both throw FileError.
 std::string read_file(const fs::path& path);
 void write_file(const fs::path& path, std::string_view content);
+
+/// Lets `write` fill a draft, which then takes the existing file's place and permissions. Whatever
+/// goes wrong, the file is either as it was or complete.
+void replace_whole(const fs::path& path, const std::function<void(const fs::path& draft)>& write);
+
+/// Closes a file descriptor.
+class Descriptor {
+public:
+  explicit Descriptor(int number) : number_(number) {}
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor();
+
+  [[nodiscard]] int number() const { return number_; }
+
+private:
+  int number_;
+};
 
 /// A private folder that is removed with its content.
 class TemporaryFolder {

@@ -39,34 +39,35 @@ std::string collect_output(int pipe, pid_t child) {
 
 } // namespace
 
-Outcome run_process(const Names& command) {
-  Names words = command;
+pid_t start_process(Names command, const Descriptor& input, const Descriptor& output) {
   std::vector<char*> argv;
-  for (std::string& word : words) {
+  for (std::string& word : command) {
     argv.push_back(word.data());
   }
   argv.push_back(nullptr);
+  posix_spawn_file_actions_t actions{};
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, input.number(), STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, output.number(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, output.number(), STDERR_FILENO);
+  pid_t child = 0;
+  const int error = posix_spawnp(&child, argv.front(), &actions, nullptr, argv.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) {
+    throw PointFailure("cannot run {}: {}", command.front(), std::strerror(error));
+  }
+  return child;
+}
 
+Outcome run_process(const Names& command) {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) {
     throw PointFailure("cannot run {}: {}", command.front(), std::strerror(errno));
   }
-  posix_spawn_file_actions_t actions{};
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
-  pid_t child = 0;
-  const int error = posix_spawnp(&child, argv.front(), &actions, nullptr, argv.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  close(ends[1]);
-  if (error != 0) {
-    close(ends[0]);
-    throw PointFailure("cannot run {}: {}", command.front(), std::strerror(error));
-  }
-
-  std::string output = collect_output(ends[0], child);
-  close(ends[0]);
+  const Descriptor pipe(ends[0]);
+  const pid_t child = start_process(command, Descriptor(open("/dev/null", O_RDONLY | O_CLOEXEC)),
+                                    Descriptor(ends[1]));
+  std::string output = collect_output(pipe.number(), child);
   int status = 0;
   waitpid(child, &status, 0);
   throw_if_interrupted();

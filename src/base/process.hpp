@@ -1,8 +1,10 @@
 #pragma once
 
+#include "base/files.hpp"
 #include "gbench/value.hpp"
 
 #include <string>
+#include <sys/types.h>
 
 namespace gbench {
 
@@ -13,7 +15,11 @@ struct Outcome {
   std::string output;
 };
 
-/// Runs a program directly, with no shell between. Throws PointFailure if it cannot start.
+/// Starts a program directly, with no shell between. `output` gets its stdout and stderr. Throws
+/// PointFailure.
+pid_t start_process(Names command, const Descriptor& input, const Descriptor& output);
+
+/// Likewise, and waits for its end.
 Outcome run_process(const Names& command);
 
 /// The full path of a program, looked up as a shell would, or nothing.

@@ -1,15 +1,19 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
 namespace gbench {
 
-/// A shared object that stays loaded for good: OpenMP's threads and the GPU runtimes' exit
-/// handlers outlive any scope that could unload it.
+/// A loaded shared object. Copies share it.
 class SharedLibrary {
 public:
-  /// Throws PointFailure, as does a missing symbol.
+  /// It stays loaded for good, since a GPU runtime's exit handlers outlive any scope that could
+  /// unload it. Throws PointFailure, as does a missing symbol.
   explicit SharedLibrary(const std::string& name);
+  /// It is unloaded with the last copy. Only the library that defines `runtime_symbol` for it
+  /// stays, as OpenMP's must while its threads live.
+  SharedLibrary(const std::string& name, const char* runtime_symbol);
 
   template <class Pointer>
   Pointer symbol(const char* name) const {
@@ -19,7 +23,7 @@ public:
 private:
   void* address(const char* name) const;
 
-  void* handle_;
+  std::shared_ptr<void> handle_;
 };
 
 } // namespace gbench

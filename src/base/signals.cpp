@@ -1,11 +1,12 @@
 #include "base/signals.hpp"
 
+#include "base/console.hpp"
+#include "gbench/errors.hpp"
+
 #include <atomic>
 #include <csignal>
 #include <cstring>
 #include <ctime>
-#include <string_view>
-#include <unistd.h>
 
 namespace gbench {
 namespace {
@@ -19,27 +20,17 @@ void remember(int signal) {
   int first = 0;
   if (received.compare_exchange_strong(first, signal)) {
     received_at = now;
-    alarm(2);
   } else if (signal != SIGPIPE && now > received_at + 1) {
     (void)std::signal(signal, SIG_DFL);
     (void)std::raise(signal);
   }
 }
 
-void explain_delay(int /*signal*/) {
-  constexpr std::string_view text =
-      "\ngbench: stopping when the running launch ends; signal again to quit at once\n";
-  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, text.data(), text.size());
-}
-
 } // namespace
 
-const char* Interrupted::what() const noexcept {
-  return strsignal(signal_);
-}
-
 void defer_signals() {
-  (void)std::signal(SIGALRM, explain_delay);
+  // A file that outgrows its limit is then an error of the write, like a full disk.
+  (void)std::signal(SIGXFSZ, SIG_IGN);
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
     // nohup asks for SIGHUP to stay ignored.
     if (std::signal(signal, remember) == SIG_IGN && signal == SIGHUP) {
@@ -54,8 +45,14 @@ bool interrupted() {
 
 void throw_if_interrupted() {
   if (interrupted()) {
-    throw Interrupted(received);
+    throw Interrupted();
   }
+}
+
+int report_interruption() {
+  console::note(
+      fmt::format("stopped by a signal ({}); the rows so far are saved", strsignal(received)));
+  return exit_code::signal_base + received;
 }
 
 } // namespace gbench

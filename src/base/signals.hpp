@@ -5,14 +5,8 @@
 namespace gbench {
 
 /// Thrown at a safe place after a signal, so that results are saved on the way out.
-class Interrupted : public std::exception {
-public:
-  explicit Interrupted(int signal) : signal_(signal) {}
-  [[nodiscard]] int signal() const { return signal_; }
-  [[nodiscard]] const char* what() const noexcept override;
-
-private:
-  int signal_;
+struct Interrupted : std::exception {
+  [[nodiscard]] const char* what() const noexcept override { return "interrupted"; }
 };
 
 /// From here on SIGINT, SIGTERM, SIGHUP and SIGPIPE only make throw_if_interrupted throw.
@@ -21,5 +15,8 @@ void defer_signals();
 
 bool interrupted();
 void throw_if_interrupted();
+
+/// Names the signal on stderr, and returns its exit code.
+int report_interruption();
 
 } // namespace gbench

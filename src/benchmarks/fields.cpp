@@ -22,7 +22,7 @@ const Integer alignment{
     {.name = "alignment",
      .help =
          "Pads the contiguous extent to this, and aligns the first interior point; 0 for neither",
-     .when_unset = "a cache line, or a sector of one",
+     .when_unset = "a cache line, or a sector of one; 0 for a mesh",
      .maximum = 1 << 16,
      .placeholder = "BYTES",
      .tries = {"[32-128:*2]"}}};
@@ -34,7 +34,7 @@ const Text huge_pages{{.name = "huge-pages",
 
 const Flag offset_allocations{
     {.name = "offset-allocations",
-     .help = "Displace each field by one more cache line, or unit of alignment",
+     .help = "Displace the fields against each other, by cache lines or units of alignment",
      .when_unset = "true on a CPU",
      .tries = {"[false,true]"}}};
 

@@ -93,14 +93,12 @@ analyze::Arrangement arrangement_of(const Invocation& call, const Text& selectio
 double fraction_of(const Invocation& call, const Text& option) {
   std::string_view text = trim(call.options[option]);
   text.remove_suffix(text.ends_with('%') ? 1 : 0);
-  try {
+  return for_option(option, [&] {
     if (const double percent = parse_real(text); percent >= 0 && std::isfinite(percent)) {
       return percent / 100;
     }
     throw UsageError("the least allowed is 0");
-  } catch (const UsageError& error) {
-    throw UsageError("--{}: {}", option.name, error.what());
-  }
+  });
 }
 
 void check_output(const fs::path& path, const Names& inputs) {

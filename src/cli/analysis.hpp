@@ -35,12 +35,4 @@ void check_output(const fs::path& path, const Names& inputs);
 /// The files of -o, then stdout.
 std::vector<Destination> table_destinations(const Invocation& call, const Names& inputs);
 
-Command print_command();
-Command plot_command();
-Command merge_command();
-Command compare_command();
-Command outliers_command();
-Command report_command();
-Command suite_command();
-
 } // namespace gbench

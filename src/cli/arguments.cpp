@@ -133,6 +133,18 @@ Settings with_axes_translated(Settings settings, const Parameters& parameters) {
   return settings;
 }
 
+Parameters each_name_once(const std::vector<Parameters>& lists) {
+  Parameters merged;
+  for (const Parameters& list : lists) {
+    for (const Parameter* parameter : list) {
+      if (std::ranges::count(merged, parameter->name, &Parameter::name) == 0) {
+        merged.push_back(parameter);
+      }
+    }
+  }
+  return merged;
+}
+
 Settings without_repeats(const Settings& settings, const Parameters& parameters) {
   Settings result;
   for (const Setting& setting : settings) {

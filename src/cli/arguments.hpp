@@ -14,6 +14,8 @@ struct Arguments {
 /// Throws UsageError for an option that lacks its value.
 Arguments parse_arguments(const Names& words, const Parameters& parameters);
 
+Parameters each_name_once(const std::vector<Parameters>& lists);
+
 /// Drops repeats, and throws UsageError for an option given twice with different values: which
 /// of them won would depend on the order.
 Settings without_repeats(const Settings& settings, const Parameters& parameters);

@@ -9,28 +9,12 @@
 #include "cli/run_options.hpp"
 #include "cli/tree.hpp"
 #include "gbench/errors.hpp"
-#include "measure/sampling.hpp"
 #include "run/version.hpp"
 
 #include <algorithm>
 
 namespace gbench {
 namespace {
-
-const Flag show_version{{.name = "version", .role = Role::run}};
-
-/// Each name once.
-Parameters merge(const std::vector<Parameters>& lists) {
-  Parameters merged;
-  for (const Parameters& list : lists) {
-    for (const Parameter* parameter : list) {
-      if (std::ranges::count(merged, parameter->name, &Parameter::name) == 0) {
-        merged.push_back(parameter);
-      }
-    }
-  }
-  return merged;
-}
 
 Names all_spellings(const Parameters& parameters) {
   Names names;
@@ -84,7 +68,7 @@ void check_operands(const Command& command, const Names& operands) {
 
 int run_command(const Command& command, const Names& command_line, const Catalogue& catalogue,
                 Machine& machine) {
-  const Parameters parameters = merge({command.parameters, {&options::help}});
+  const Parameters parameters = each_name_once({command.parameters, {&options::help}});
   // After `--` every word is an operand.
   const auto end_of_options = std::ranges::find(command_line, "--");
   Arguments arguments = parse_arguments({command_line.begin() + 1, end_of_options}, parameters);
@@ -142,7 +126,7 @@ int run_benchmarks(const Path& path, const Settings& common, const Names& comman
   for (const Benchmark* benchmark : selection.benchmarks) {
     lists.push_back(parameters_of(*benchmark));
   }
-  Parameters parameters = merge(lists);
+  Parameters parameters = each_name_once(lists);
   const bool takes_axes = selection.benchmarks.front()->takes_nvbench_axes;
   if (takes_axes) {
     parameters.push_back(&options::nvbench_axis);
@@ -162,7 +146,7 @@ int run_benchmarks(const Path& path, const Settings& common, const Names& comman
       make_request(without_repeats(takes_axes ? with_axes_translated(arguments.settings, parameters)
                                               : arguments.settings,
                                    parameters),
-                   command_line);
+                   command_line, catalogue);
   for (const Benchmark* benchmark : selection.benchmarks) {
     request.tasks.push_back({benchmark, request.settings});
   }
@@ -186,13 +170,9 @@ int dispatch(const Names& command_line, const Catalogue& catalogue, Machine& mac
   }
 
   // The options that may come before the path are parsed first, to find the path among them.
-  const Parameters common = merge({run_parameters(),
-                                   device_parameters(DeviceKind::cpu),
-                                   device_parameters(DeviceKind::gpu),
-                                   measuring_parameters(),
-                                   {&show_version}});
+  const Parameters common = common_parameters();
   const Arguments arguments = parse_arguments(words, common);
-  if (is_typed(arguments, show_version)) {
+  if (is_typed(arguments, options::version)) {
     Sink().write(fmt::format("gbench {}\n", version()));
     return exit_code::success;
   }
@@ -222,10 +202,11 @@ int run_command_line(const Names& command_line, const Catalogue& catalogue, Mach
     const int code = dispatch(command_line, catalogue, machine);
     throw_if_interrupted();
     return code;
-  } catch (const Interrupted& interruption) {
-    console::note(
-        fmt::format("stopped by a signal ({}); the rows so far are saved", interruption.what()));
-    return exit_code::signal_base + interruption.signal();
+  } catch (const Interrupted&) {
+    return report_interruption();
+  } catch (const std::bad_alloc&) {
+    console::error("out of host memory");
+    return exit_code::failure;
   } catch (const UsageError& error) {
     console::error(error.what());
     return exit_code::usage;

@@ -1,9 +1,8 @@
 #include "cli/commands.hpp"
 
-#include "backends/compile/kernel_cache.hpp"
+#include "backends/compile/cache_folder.hpp"
 #include "base/console.hpp"
 #include "base/text.hpp"
-#include "cli/analysis.hpp"
 #include "cli/run_options.hpp"
 #include "gbench/errors.hpp"
 
@@ -85,15 +84,8 @@ int show_cache(bool clear) {
   return exit_code::success;
 }
 
-} // namespace
-
-Names Invocation::all(const Parameter& parameter) const {
-  const Setting* setting = find_setting(settings, parameter);
-  return setting != nullptr ? setting->words : Names{};
-}
-
-const std::vector<Command>& other_commands() {
-  static const std::vector<Command> commands{
+std::vector<Command> all_commands() {
+  std::vector<Command> commands{
       suite_command(),
       print_command(),
       plot_command(),
@@ -110,16 +102,31 @@ const std::vector<Command>& other_commands() {
        .summary = "Show where compiled kernels are kept, and their size",
        .run = [](const Invocation&) { return show_cache(false); }},
       {.path = "cache clear",
-       .summary = "Remove them",
+       .summary = "Remove the compiled kernels",
        .run = [](const Invocation&) { return show_cache(true); }},
+      reference_command(),
   };
+  std::ranges::copy(completion_commands(), std::back_inserter(commands));
+  return commands;
+}
+
+} // namespace
+
+Names Invocation::all(const Parameter& parameter) const {
+  const Setting* setting = find_setting(settings, parameter);
+  return setting != nullptr ? setting->words : Names{};
+}
+
+const std::vector<Command>& other_commands() {
+  static const std::vector<Command> commands = all_commands();
   return commands;
 }
 
 std::vector<std::pair<std::string, std::string>> command_summaries() {
   static const std::map<std::string, std::string> groups{
       {"analyze", "Tables, plots and reports from the files of gbench, sbench or nvbench"},
-      {"cache", "Show or empty the cache of compiled kernels"}};
+      {"cache", "Show or empty the cache of compiled kernels"},
+      {"completion", "Completion with the Tab key, for bash, zsh and fish"}};
   std::vector<std::pair<std::string, std::string>> summaries;
   for (const Command& command : other_commands()) {
     const std::string word = split(command.path, ' ').front();

@@ -36,6 +36,17 @@ struct Command {
   std::function<int(const Invocation&)> run;
 };
 
+Command print_command();
+Command plot_command();
+Command merge_command();
+Command compare_command();
+Command outliers_command();
+Command report_command();
+Command suite_command();
+Command reference_command();
+std::vector<Command> completion_commands();
+
+/// All of those, and the few that need no file of their own.
 const std::vector<Command>& other_commands();
 
 /// A line of help for the first word of each path.

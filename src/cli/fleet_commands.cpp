@@ -115,7 +115,7 @@ int report(const Invocation& call) {
   standardize(frame);
   const std::string page =
       html_report(frame, sources, glossary, call.options.value_or(title, "gbench report"));
-  out == "-" ? Sink().write(page) : replace_file(out, page);
+  (out == "-" ? Sink() : Sink(out)).write(page);
   return exit_code::success;
 }
 

@@ -1,6 +1,7 @@
 #include "cli/help.hpp"
 
 #include "base/text.hpp"
+#include "cli/option_text.hpp"
 #include "cli/run_options.hpp"
 #include "cli/tree.hpp"
 #include "measure/sampling.hpp"
@@ -28,59 +29,10 @@ std::string entry(const std::string& name, const Names& paragraphs, std::size_t 
                      join(wrapped, margin));
 }
 
-std::string placeholder_of(const Parameter& parameter) {
-  if (!parameter.placeholder.empty()) {
-    return parameter.placeholder;
-  }
-  switch (parameter.type) {
-  case Type::integer:
-    return join(Names(static_cast<std::size_t>(parameter.arity), "N"), " ");
-  case Type::real:
-  case Type::number:
-    return "X";
-  case Type::name_list:
-    return "[NAME,...]";
-  case Type::text:
-    return "NAME";
-  case Type::flag:
-    break;
-  }
-  return "";
-}
-
-std::string option_entry(const Parameter& parameter) {
-  const bool shows_negation =
-      parameter.has_negation() && parameter.role != Role::run && parameter.fallback != "false";
-  const std::string name = fmt::format(
-      "{}--{}{} {}", parameter.letter != '\0' ? fmt::format("-{}, ", parameter.letter) : "",
-      shows_negation ? "[no-]" : "", parameter.name, placeholder_of(parameter));
-  Names choices;
-  for (const Choice& choice : parameter.choices) {
-    choices.push_back(choice.name.empty() ? "''" : choice.name);
-  }
-  Names lines{parameter.help};
-  if (!parameter.aliases.empty()) {
-    lines.back() += fmt::format(" (also --{})", join(parameter.aliases, ", --"));
-  }
-  if (!parameter.negation.empty()) {
-    lines.back() += fmt::format(" (off: --{})", parameter.negation);
-  }
-  if (!choices.empty()) {
-    lines.push_back("choices: " + join(choices, ", "));
-  }
-  if (const std::string fallback = parameter.fallback + parameter.when_unset; !fallback.empty()) {
-    lines.push_back("default: " + fallback);
-  }
-  if (!parameter.tries.empty()) {
-    lines.push_back("--tune tries: " + join(parameter.tries, " "));
-  }
-  return entry(std::string(trim(name)), lines, 32);
-}
-
 std::string option_section(const std::string& title, const Parameters& parameters) {
   std::string text = fmt::format("\n{}:\n", title);
   for (const Parameter* parameter : parameters) {
-    text += option_entry(*parameter);
+    text += entry(option_heading(*parameter), option_lines(*parameter), 32);
   }
   return text;
 }
@@ -89,21 +41,19 @@ std::string children_section(const Catalogue& catalogue, const std::string& titl
                              const Names& path) {
   std::string text = fmt::format("\n{}:\n", title);
   for (const std::string& child : children_of(catalogue, path)) {
-    Names below = path;
-    below.push_back(child);
-    const auto group = catalogue.groups.find(join(below, " "));
-    const Benchmark& first = *benchmarks_below(catalogue, below).front();
-    text += entry(child, {group != catalogue.groups.end() ? group->second : first.summary}, 18);
+    text += entry(child, {summary_of(catalogue, path, child)}, 18);
   }
   return text;
 }
 
-constexpr std::string_view ranges_section = R"(
-Ranges:
-  Any option but the run options takes a range in place of a value. Several give their product.
-  '[float32,float64]'   '[1-4]'   '[1024-8192:*2]'   '[0:50:10]'   --verify='[true,false]'
-  Ranges with one name move together: '[n=32-128:*2]' and '[n=]'.
-)";
+std::string ranges_section() {
+  std::string text = "\nRanges:\n";
+  for (std::string line : range_help()) {
+    std::erase(line, '`');
+    text += fmt::format("  {}\n", line);
+  }
+  return text;
+}
 
 std::string benchmark_help(const Benchmark& benchmark) {
   std::string text =
@@ -115,10 +65,18 @@ std::string benchmark_help(const Benchmark& benchmark) {
          option_section("Options", benchmark.parameters) +
          option_section("Device and compiler", device_parameters(benchmark.device)) +
          option_section("Measuring", measuring_parameters()) +
-         option_section("Run options", run_parameters()) + std::string(ranges_section);
+         option_section("Run options", run_parameters()) + ranges_section();
 }
 
 } // namespace
+
+Names range_help() {
+  return {"Any option but the run options takes a range in place of a value. Several give their "
+          "product.",
+          "`'[float32,float64]'`, `'[1-4]'`, `'[1024-8192:*2]'`, `'[0:50:10]'`, "
+          "`--verify='[true,false]'`",
+          "Ranges with one name move together: `'[n=32-128:*2]'` and `'[n=]'`."};
+}
 
 std::string main_help(const Catalogue& catalogue) {
   std::string text = "Usage: gbench COMMAND... [OPTIONS]\n\n"

@@ -6,6 +6,9 @@
 
 namespace gbench {
 
+/// Short lines, with what is typed in backticks.
+Names range_help();
+
 std::string main_help(const Catalogue& catalogue);
 
 /// Of a benchmark, or of the group that the path stops at.

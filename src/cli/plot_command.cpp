@@ -79,11 +79,7 @@ const Integer dpi{{.name = "dpi",
                    .maximum = 1200}};
 
 double number_for(const Parameter& option, std::string_view text) {
-  try {
-    return parse_real(text);
-  } catch (const UsageError& error) {
-    throw UsageError("--{}: {}", option.name, error.what());
-  }
+  return for_option(option, [&] { return parse_real(text); });
 }
 
 ChartRequest chart_request(const Invocation& call) {
@@ -169,7 +165,7 @@ int plot(const Invocation& call) {
   if (picture) {
     const std::string bytes =
         draw(chart, *picture, static_cast<int>(call.options.value_or(dpi, 300)));
-    replace_file(call.options[output], bytes);
+    Sink(call.options[output]).write(bytes);
   }
   if (!picture || call.is_on(ascii)) {
     Sink().write(draw(chart, Picture::text, std::clamp(console::columns() - 1, 60, 160)));

@@ -2,6 +2,8 @@
 
 #include "base/console.hpp"
 #include "base/text.hpp"
+#include "cli/arguments.hpp"
+#include "cli/earlier_run.hpp"
 #include "gbench/errors.hpp"
 #include "measure/sampling.hpp"
 #include "sweep/scalar.hpp"
@@ -14,6 +16,8 @@ namespace gbench {
 
 const Flag options::help{
     {.name = "help", .role = Role::run, .help = "Show this help", .letter = 'h'}};
+
+const Flag options::version{{.name = "version", .role = Role::run, .help = "Print the version"}};
 
 const Text options::format{{.name = "format",
                             .role = Role::run,
@@ -73,6 +77,8 @@ const Flag compile_only =
     run_flag("compile-only", "Compile the kernels into the cache; run "
                              "nothing. With --gpu-architecture no GPU is needed");
 const Flag keep_samples = run_flag("keep-samples", "JSON output also holds every sample");
+const Flag resume = run_flag(
+    "resume", "Keep the rows already in -o FILE.csv, and run only the points that it lacks");
 const Flag shard = run_flag("shard", "Under mpirun or srun, divide the points among the ranks");
 const Flag tune = run_flag(
     "tune",
@@ -84,6 +90,14 @@ const Real tune_time{{.name = "tune-time",
                       .when_unset = "10",
                       .minimum = 0.01,
                       .placeholder = "SECONDS"}};
+
+const Real hang_timeout{
+    {.name = "hang-timeout",
+     .role = Role::run,
+     .help = "End the run, with a failed row, if a kernel has not returned after this long",
+     .when_unset = "60, and 10 more for each GB of the point; none with --profile",
+     .minimum = 0.1,
+     .placeholder = "SECONDS"}};
 
 Text nvbench_output(const std::string& name, const std::string& format, Names aliases = {}) {
   return Text{{.name = name,
@@ -142,6 +156,30 @@ Mode mode_of(const Point& run) {
   return run.value_or(list_points, false) ? Mode::list_points : Mode::measure;
 }
 
+void refuse_what_needs_measuring(const Point& run) {
+  for (const Parameter* option : Parameters{&tune, &resume, &hang_timeout}) {
+    if (run.value(*option) != Value{false}) {
+      run.refuse(*option, "it is for measuring, which --list-points and --compile-only do not");
+    }
+  }
+}
+
+std::optional<EarlierRun> resumed_run(const Request& request, const Point& run,
+                                      const Catalogue& catalogue) {
+  const auto is_csv_file = [](const Destination& destination) {
+    return destination.format == Format::csv && !destination.path.empty();
+  };
+  const auto found = std::ranges::find_if(request.destinations, is_csv_file);
+  if (found == request.destinations.end()) {
+    run.refuse(resume, "it continues a CSV file; add -o FILE.csv");
+  }
+  if (request.keep_samples) {
+    run.refuse(resume, "the CSV holds no samples, so those of its rows would be lost; leave out "
+                       "--keep-samples");
+  }
+  return read_earlier_run(found->path, catalogue);
+}
+
 std::optional<Rank> shard_of(const Point& run) {
   const std::optional<Rank> rank = launcher_rank();
   if (!run.value_or(shard, false)) {
@@ -159,9 +197,6 @@ std::optional<double> tuning_seconds_of(const Point& run) {
   if (!run.value_or(tune, false)) {
     run.refuse(tune_time, "it is the time for a search; add --tune");
     return std::nullopt;
-  }
-  if (mode_of(run) != Mode::measure) {
-    run.refuse(tune, "it measures, which --list-points and --compile-only do not");
   }
   return run.value_or(tune_time, 10);
 }
@@ -216,24 +251,28 @@ void apply_verify_variable(Settings& settings) {
 
 const Parameters& run_parameters() {
   static const Parameters all{
-      &output,        &options::format, &executions,   &report,       &skip_invalid,
-      &skip_failures, &list_points,     &compile_only, &keep_samples, &tune,
-      &tune_time,     &shard,           &quiet,        &nvbench_json, &nvbench_markdown,
-      &nvbench_csv,   &options::help};
+      &output,        &options::format,  &executions,   &report,       &skip_invalid,
+      &skip_failures, &list_points,      &compile_only, &keep_samples, &tune,
+      &tune_time,     &resume,           &hang_timeout, &shard,        &quiet,
+      &nvbench_json,  &nvbench_markdown, &nvbench_csv,  &options::help};
   return all;
+}
+
+Parameters common_parameters() {
+  return each_name_once({run_parameters(),
+                         device_parameters(DeviceKind::cpu),
+                         device_parameters(DeviceKind::gpu),
+                         measuring_parameters(),
+                         {&options::version}});
 }
 
 Point read_run_options(const Settings& settings, const Parameters& parameters) {
   Point point;
   for (const Parameter* parameter : parameters) {
     const Setting* setting = find_setting(settings, *parameter);
-    try {
-      if (setting != nullptr || !parameter->fallback.empty()) {
-        const std::string& word = setting != nullptr ? setting->words.front() : parameter->fallback;
-        point.set(*parameter, parse_scalar(*parameter, word));
-      }
-    } catch (const UsageError& error) {
-      throw UsageError("--{}: {}", parameter->name, error.what());
+    if (setting != nullptr || !parameter->fallback.empty()) {
+      const std::string& word = setting != nullptr ? setting->words.front() : parameter->fallback;
+      point.set(*parameter, for_option(*parameter, [&] { return parse_scalar(*parameter, word); }));
     }
   }
   check_bounds(point);
@@ -250,7 +289,7 @@ Format format_named(const std::string& name) {
   return formats.at(name);
 }
 
-Request make_request(Settings settings, const Names& command_line) {
+Request make_request(Settings settings, const Names& command_line, const Catalogue& catalogue) {
   static const std::map<std::string, Report> reports{{"all-medians", Report::all_medians},
                                                      {"best-median", Report::best_median},
                                                      {"full", Report::full}};
@@ -268,7 +307,16 @@ Request make_request(Settings settings, const Names& command_line) {
                   .command_line = command_line,
                   .shard = shard_of(run),
                   .tuning_seconds = tuning_seconds_of(run)};
+  if (request.mode != Mode::measure) {
+    refuse_what_needs_measuring(run);
+  }
+  if (run.has(hang_timeout)) {
+    request.hang_seconds = run[hang_timeout];
+  }
   choose_destinations(request, run);
+  if (run.value_or(resume, false)) {
+    request.resumed = resumed_run(request, run, catalogue);
+  }
   return request;
 }
 

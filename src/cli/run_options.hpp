@@ -2,18 +2,22 @@
 
 // The options that hold for a whole run: where results go, and what counts as failure.
 
+#include "benchmarks/catalogue.hpp"
 #include "run/runner.hpp"
 
 namespace gbench {
 
 namespace options {
 extern const Flag help;
+extern const Flag version;
 extern const Text format;
 extern const Text report;
 extern const Flag quiet;
 } // namespace options
 
 const Parameters& run_parameters();
+/// All that may come before a path.
+Parameters common_parameters();
 
 /// The run options among the settings, with their defaults. Throws UsageError.
 Point read_run_options(const Settings& settings, const Parameters& parameters);
@@ -21,6 +25,6 @@ Point read_run_options(const Settings& settings, const Parameters& parameters);
 Format format_named(const std::string& name);
 
 /// Everything of a request but its tasks. Checks the output paths, and touches none.
-Request make_request(Settings settings, const Names& command_line);
+Request make_request(Settings settings, const Names& command_line, const Catalogue& catalogue);
 
 } // namespace gbench

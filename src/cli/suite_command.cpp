@@ -118,7 +118,7 @@ std::string suite_named(const Names& operands) {
 int run_suite(const Invocation& call) {
   const std::string name = suite_named(call.operands);
   defer_signals();
-  Request request = make_request(call.settings, call.command_line);
+  Request request = make_request(call.settings, call.command_line, call.catalogue);
   for (const DeviceInfo& device : chosen_devices(call)) {
     for (const suite::Entry& entry : suite::entries(name, device)) {
       for (const Benchmark* benchmark : benchmarks_below(call.catalogue, split(entry.path, ' '))) {
@@ -142,7 +142,7 @@ int run_suite(const Invocation& call) {
   std::vector<Row> rows;
   request.observe = [&](const Row& row) { rows.push_back(row); };
   request.compiles_ahead = true;
-  const auto print_summary = [&] {
+  request.conclude = [&] {
     if (rows.empty() || (!takes_stdout && call.is_on(options::quiet))) {
       return;
     }
@@ -155,14 +155,7 @@ int run_suite(const Invocation& call) {
     print_figures(frame, glossary, *page);
     print_troubles(frame, glossary, request.warnings, *page);
   };
-  try {
-    const int code = run(request, call.machine);
-    print_summary();
-    return code;
-  } catch (const std::exception&) {
-    print_summary();
-    throw;
-  }
+  return run(request, call.machine);
 }
 
 } // namespace

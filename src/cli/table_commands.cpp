@@ -61,7 +61,7 @@ Arrangement checked_arrangement(const Invocation& call) {
   Arrangement how = arrangement_of(call, selection);
   how.unstack = call.is_on(unstack);
   how.sort = call.is_on(sorted);
-  const bool groups = how.auto_group || !how.groups.empty();
+  const bool groups = how.pools();
   if (call.is_on(common) && (groups || how.sort)) {
     throw UsageError("--common lists the constant columns, which leaves nothing to group or sort");
   }
@@ -78,7 +78,7 @@ int print(const Invocation& call) {
   const std::vector<Destination> destinations = table_destinations(call, files);
   auto [frame, sources] = read_results(files, glossary_of(call.catalogue));
   apply_filter(frame, call);
-  if (how.auto_group || !how.groups.empty() || how.sort || !how.selection.empty()) {
+  if (how.pools() || how.sort || !how.selection.empty()) {
     unify_bandwidth_units(frame);
   }
   const std::string unit = bandwidth_unit(frame);

@@ -64,6 +64,13 @@ Names children_of(const Catalogue& catalogue, const Names& path) {
   return children;
 }
 
+std::string summary_of(const Catalogue& catalogue, Names path, const std::string& child) {
+  path.push_back(child);
+  const auto group = catalogue.groups.find(join(path, " "));
+  return group != catalogue.groups.end() ? group->second
+                                         : benchmarks_below(catalogue, path).front()->summary;
+}
+
 Path read_path(const Catalogue& catalogue, const Names& words, const Names& other_commands) {
   Path path;
   for (const std::string& typed : words) {

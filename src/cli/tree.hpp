@@ -14,6 +14,9 @@ Benchmarks benchmarks_below(const Catalogue& catalogue, const Names& path);
 /// The words that may follow the path, in the catalogue's order.
 Names children_of(const Catalogue& catalogue, const Names& path);
 
+/// A line of help for one of those words.
+std::string summary_of(const Catalogue& catalogue, Names path, const std::string& child);
+
 /// A typed path: a benchmark or a group, and perhaps the word `all`.
 struct Path {
   Names words;

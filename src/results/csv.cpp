@@ -5,14 +5,20 @@
 namespace gbench {
 namespace {
 
+/// Looking past apostrophes lets a reader remove exactly the one that was added.
+bool looks_like_formula(std::string_view text) {
+  const std::size_t first = text.find_first_not_of("' \t\r\n");
+  return first != std::string_view::npos && contains("=+-@", text.substr(first, 1));
+}
+
 class CsvWriter : public Writer {
 public:
-  CsvWriter(Sink& sink, const Schema& schema) : sink_(sink), schema_(schema) {
+  CsvWriter(Sink& sink, const Schema& schema, bool with_header) : sink_(sink), schema_(schema) {
     Names header;
     for (const Column& column : schema_) {
-      header.push_back(column.name);
+      header.push_back(csv_text(column.name));
     }
-    sink_.write(join(header, ",") + '\n');
+    sink_.write(with_header ? join(header, ",") + '\n' : "");
   }
 
   void add(const Row& row) override {
@@ -35,20 +41,23 @@ private:
 
 } // namespace
 
-std::unique_ptr<Writer> make_csv_writer(Sink& sink, const Schema& schema) {
-  return std::make_unique<CsvWriter>(sink, schema);
+std::unique_ptr<Writer> make_csv_writer(Sink& sink, const Schema& schema, bool with_header) {
+  return std::make_unique<CsvWriter>(sink, schema, with_header);
 }
 
 std::string csv_text(std::string text) {
-  // Looking past apostrophes lets a reader remove exactly the one that was added.
-  const std::size_t first = text.find_first_not_of("' \t\r\n");
-  if (first != std::string::npos && contains("=+-@", text.substr(first, 1))) {
+  if (looks_like_formula(text)) {
     text.insert(0, "'");
   }
-  if (text.find_first_of(",;\t\"\r\n") == std::string::npos) {
+  // Readers drop the blanks around a field that has no quotes.
+  if (text.find_first_of(",;\t\"\r\n") == std::string::npos && trim(text).size() == text.size()) {
     return text;
   }
   return '"' + join(split(text, '"'), "\"\"") + '"';
+}
+
+std::string_view without_formula_guard(std::string_view text) {
+  return text.substr(text.starts_with('\'') && looks_like_formula(text) ? 1 : 0);
 }
 
 } // namespace gbench

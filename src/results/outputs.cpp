@@ -62,21 +62,21 @@ Outputs::Outputs(const std::vector<Destination>& destinations, Schema schema, Re
                  const RunFacts& facts)
     : schema_(std::move(schema)) {
   // No file is emptied until all of them are open.
-  for (const auto& [format, path] : destinations) {
+  for (const auto& [format, path, kept_rows] : destinations) {
     outputs_.push_back(
-        {format, path.empty() ? std::make_unique<Sink>() : std::make_unique<Sink>(path)});
+        {format,
+         path.empty() ? std::make_unique<Sink>() : std::make_unique<Sink>(path, kept_rows > 0),
+         kept_rows > 0, kept_rows});
   }
   for (Output& output : outputs_) {
     Sink& sink = *output.sink;
-    if (sink.is_own_file()) {
-      sink.clear();
-    }
+    sink.write(""); // or a run that is killed early would leave the last one's results
     switch (output.format) {
     case Format::table:
       output.writer = make_table_writer(sink, schema_, report);
       break;
     case Format::csv:
-      output.writer = make_csv_writer(sink, schema_);
+      output.writer = make_csv_writer(sink, schema_, !output.is_continued);
       break;
     case Format::json:
       output.writer = make_json_writer(sink, schema_, facts.context());
@@ -97,9 +97,21 @@ Outputs::Outputs(const std::vector<Destination>& destinations, Schema schema, Re
   }
 }
 
+void Outputs::Output::add(Row& row) {
+  row.set(column::row, rows++);
+  writer->add(row);
+}
+
 void Outputs::add(Row row) {
-  row.set(column::row, rows_++);
-  for_each_output([&](Output& output) { output.writer->add(row); });
+  for_each_output([&](Output& output) { output.add(row); });
+}
+
+void Outputs::add_kept(Row row) {
+  for_each_output([&](Output& output) {
+    if (!output.is_continued) {
+      output.add(row);
+    }
+  });
 }
 
 void Outputs::finish() {

@@ -22,6 +22,8 @@ struct Destination {
   Format format = Format::table;
   /// Empty for stdout.
   fs::path path{};
+  /// Of a CSV file that is continued.
+  std::int64_t kept_rows = 0;
 };
 
 /// The file that an option names, with {host} and {rank} expanded. Among several ranks, a name
@@ -51,21 +53,26 @@ public:
 
   /// Numbers the row. If one destination fails, the others still get it.
   void add(Row row);
+  /// Likewise, for a row that the continued file already has.
+  void add_kept(Row row);
   void finish();
 
 private:
   struct Output {
     Format format;
     std::unique_ptr<Sink> sink;
+    bool is_continued;
+    std::int64_t rows;
     std::unique_ptr<Writer> writer{};
     bool broken = false;
+
+    void add(Row& row);
   };
 
   void for_each_output(const std::function<void(Output&)>& action);
 
   Schema schema_;
   std::vector<Output> outputs_;
-  std::int64_t rows_ = 0;
 };
 
 } // namespace gbench

@@ -104,6 +104,7 @@ inline const std::string batch_time = "batch-time";
 inline const std::string batch_noise = "batch-noise";
 inline const std::string percent_of_peak = "percent-of-peak";
 inline const std::string format_version = "format-version";
+inline const std::string variant = "variant";
 } // namespace column
 
 namespace status {
@@ -112,5 +113,12 @@ inline const std::string skipped = "skipped";
 inline const std::string failed = "failed";
 inline const std::string wrong = "wrong";
 } // namespace status
+
+/// The rows of --tune.
+namespace variant {
+inline const std::string untuned = "default";
+inline const std::string tuned = "tuned";
+inline const std::string trial = "trial";
+} // namespace variant
 
 } // namespace gbench

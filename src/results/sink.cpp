@@ -4,6 +4,7 @@
 #include "base/signals.hpp"
 #include "gbench/errors.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <fcntl.h>
@@ -11,7 +12,7 @@
 
 namespace gbench {
 
-Sink::Sink(const fs::path& path) : name_(path) {
+Sink::Sink(const fs::path& path, bool append) : name_(path) {
   std::error_code reported_by_open;
   fs::create_directories(path.parent_path(), reported_by_open);
   descriptor_ = open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
@@ -19,6 +20,7 @@ Sink::Sink(const fs::path& path) : name_(path) {
     fail();
   }
   is_own_file_ = fs::is_regular_file(path);
+  position_ = append ? lseek(descriptor_, 0, SEEK_END) : 0;
 }
 
 Sink Sink::standard_error() {
@@ -38,18 +40,31 @@ void Sink::write(std::string_view text, std::string_view ending) {
     held_ending_ = ending;
     return;
   }
-  put(std::string(text).append(ending));
-  lseek(descriptor_, -static_cast<off_t>(ending.size()), SEEK_CUR);
+  replace_tail(std::string(text).append(ending));
+  position_ += std::ssize(text);
+}
+
+void Sink::replace_tail(std::string_view text) {
+  const off_t old_size = lseek(descriptor_, 0, SEEK_END);
+  position_ = std::min(position_, old_size); // someone else may have cut the file
+  const auto overlap = std::min(static_cast<std::size_t>(old_size - position_), text.size());
+  // What needs new space goes first, so that nothing is overwritten unless all of it fits.
+  try {
+    put(text.substr(overlap));
+  } catch (const FileError&) {
+    [[maybe_unused]] const int keeps_first_error = ftruncate(descriptor_, old_size);
+    throw;
+  }
+  lseek(descriptor_, position_, SEEK_SET);
+  put(text.substr(0, overlap));
+  const off_t size = position_ + std::ssize(text);
+  if (size < old_size && ftruncate(descriptor_, size) != 0) {
+    fail();
+  }
 }
 
 void Sink::finish() {
   put(std::exchange(held_ending_, ""));
-}
-
-void Sink::clear() {
-  if (ftruncate(descriptor_, 0) != 0 || lseek(descriptor_, 0, SEEK_SET) != 0) {
-    fail();
-  }
 }
 
 bool Sink::wants_colour() const {
@@ -72,14 +87,6 @@ void Sink::fail() const {
     throw_if_interrupted();
   }
   throw FileError("cannot write {}: {}", name_, std::strerror(error));
-}
-
-void replace_file(const fs::path& path, std::string_view content) {
-  Sink file(path);
-  if (file.is_own_file()) {
-    file.clear();
-  }
-  file.write(content);
 }
 
 void check_writable(const fs::path& path) {

@@ -12,22 +12,23 @@ class Sink {
 public:
   /// stdout.
   Sink() = default;
-  /// Makes the folders above the file, and leaves its content. Throws FileError, as does every
-  /// write.
-  explicit Sink(const fs::path& path);
+  /// Makes the folders above the file. Its content stays until the first write, which replaces it
+  /// unless `append` is set. Throws FileError, as does every write.
+  explicit Sink(const fs::path& path, bool append = false);
   static Sink standard_error();
   Sink(const Sink&) = delete;
   Sink& operator=(const Sink&) = delete;
   ~Sink();
 
   /// `ending` closes the document for now. In a file that we opened the next write replaces it;
-  /// elsewhere it is held back until `finish`.
+  /// elsewhere it is held back until `finish`. If the disk is full, such a file stays as it was.
   void write(std::string_view text, std::string_view ending = {});
   void finish();
 
-  /// Whether `clear` is possible.
+  /// Whether `start_over` has any effect.
   [[nodiscard]] bool is_own_file() const { return is_own_file_; }
-  void clear();
+  /// The next write replaces the content.
+  void start_over() { position_ = 0; }
 
   [[nodiscard]] bool wants_colour() const;
 
@@ -35,16 +36,15 @@ private:
   Sink(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {}
 
   void put(std::string_view text);
+  void replace_tail(std::string_view text);
   [[noreturn]] void fail() const;
 
   int descriptor_ = 1;
   std::string name_ = "stdout";
   bool is_own_file_ = false;
+  std::int64_t position_ = 0;
   std::string held_ending_;
 };
-
-/// Makes the folders above the file, too. Throws FileError.
-void replace_file(const fs::path& path, std::string_view content);
 
 /// Throws FileError if the file could not be written. Touches nothing.
 void check_writable(const fs::path& path);

@@ -77,7 +77,7 @@ public:
   }
 
 protected:
-  void before_printing() override { file_.clear(); }
+  void before_printing() override { file_.start_over(); }
 
 private:
   void print_cells(const std::function<std::string(const Column&)>& cell) const {

@@ -7,6 +7,8 @@
 #include "run/rows.hpp"
 #include "run/sweep_files.hpp"
 
+#include <cmath>
+
 namespace gbench {
 namespace {
 
@@ -21,48 +23,113 @@ Mismatch find_mismatch(const Case& work, const Measurement& measurement, bool ma
   return !mismatch && may_launch && work.check_repeated ? work.check_repeated() : mismatch;
 }
 
+/// Only the kernel's own waiting is known beforehand. The rest allows for a slow kernel on a large
+/// problem, and for a framework that compiles in its first launch.
+double patience_for(const Plan& plan, const Case& work, std::optional<double> hang_seconds) {
+  constexpr double least_seconds = 60;
+  constexpr double slowest_bytes_per_second = 100e6;
+  // A batch of long launches has two, and verifying may take two more.
+  constexpr double launches = 4;
+  // A profiler replays its launch, and a debugger stops it.
+  const double usual =
+      plan.point[options::profile]
+          ? HUGE_VAL
+          : least_seconds + (static_cast<double>(plan.memory_bytes) / slowest_bytes_per_second);
+  return std::max(hang_seconds.value_or(usual), 2 * sampling_of(plan.point).recovery_delay) +
+         (launches * work.waiting_seconds);
+}
+
 class Execution {
 public:
-  Execution(const Benchmark& benchmark, const CheckedPoint& checked,
-            const std::optional<Trial>& trial)
-      : benchmark_(benchmark), checked_(checked), trial_(trial) {
-    attempt([&] {
-      device_ = checked.backend->open(checked.plan.point);
-      cases_ = benchmark.prepare(checked.plan, *device_);
-    });
-  }
+  Execution(const Benchmark& benchmark, const CheckedPoint& checked, Watchdog& watchdog,
+            const Observer& observer, const std::optional<Trial>& trial)
+      : benchmark_(benchmark), checked_(checked), watchdog_(watchdog), observer_(observer),
+        trial_(trial) {}
 
-  Row run_case(std::size_t index) {
-    const PlannedCase& planned = checked_.plan.cases[index];
-    Row row = describe_point(benchmark_, planned.point, &checked_.device);
-    name_row(row, planned);
-    if (lost_ || cases_.empty() ||
-        !attempt([&] { fill(row, planned, cases_[index], sampling_for(index)); })) {
-      add_status(row, status::failed, failure_);
+  void run(std::span<const std::size_t> positions) {
+    remaining_ = positions;
+    observer_.starting(positions.front());
+    std::optional<std::string> failure = attempt([&] { set_up(); }, HUGE_VAL);
+    for (; !remaining_.empty() && !failure; remaining_ = remaining_.subspan(1)) {
+      failure = run_case(remaining_.front());
     }
-    return row;
-  }
-
-  void save(std::size_t index) const {
-    Sink file(saved_file(checked_.plan));
-    if (file.is_own_file()) {
-      file.clear();
+    if (failure && is_lost_) {
+      throw Error("{}", give_up(*failure));
     }
-    cases_[index].save([&](std::string_view text) { file.write(text); });
+    if (failure) {
+      fail_remaining(*failure);
+    }
   }
-
-  [[nodiscard]] bool lost() const { return lost_; }
 
 private:
-  bool attempt(const std::function<void()>& step) {
-    try {
-      step();
-      return true;
-    } catch (const PointFailure& error) {
-      failure_ = error.what();
-      lost_ = device_ && device_->is_lost();
-      return false;
+  void set_up() {
+    const Plan& plan = checked_.plan;
+    // The system gives out memory that it lacks, and kills the process that then uses it.
+    if (checked_.device.kind == DeviceKind::cpu) {
+      if (const std::uint64_t free = checked_.backend->free_memory(checked_.device.id);
+          plan.memory_bytes > free) {
+        throw PointFailure("out of memory: it needs {}, and only {} is still free",
+                           human_bytes(static_cast<double>(plan.memory_bytes)),
+                           human_bytes(static_cast<double>(free)));
+      }
     }
+    device_ = checked_.backend->open(plan.point);
+    cases_ = benchmark_.prepare(plan, *device_);
+    device_->settle();
+  }
+
+  /// Returns the failure if it has cost the device.
+  std::optional<std::string> run_case(std::size_t index) {
+    observer_.starting(index);
+    const Case& work = cases_[index];
+    Row row = planned_row(index);
+    const std::optional<std::string> failure =
+        attempt([&] { fill(row, checked_.plan.cases[index], work, sampling_for(index)); },
+                patience_for(checked_.plan, work, watchdog_.hang_seconds()));
+    if (failure) {
+      add_status(row, status::failed, *failure);
+    }
+    const bool saves = row.is_ok() && checked_.plan.saved_to != nullptr && !trial_;
+    observer_.finished(std::move(row));
+    if (saves) {
+      Sink file(saved_file(checked_.plan));
+      work.save([&](std::string_view text) { file.write(text); });
+    }
+    return is_lost_ ? failure : std::nullopt;
+  }
+
+  /// Returns the failure, if any.
+  std::optional<std::string> attempt(const std::function<void()>& step, double patience) {
+    try {
+      watchdog_.watch(step, patience, [&](const std::string& reason) { return give_up(reason); });
+      return std::nullopt;
+    } catch (const PointFailure& error) {
+      is_lost_ = device_ && device_->is_lost();
+      return error.what();
+    } catch (const std::bad_alloc&) {
+      return "out of host memory";
+    }
+  }
+
+  [[nodiscard]] Row planned_row(std::size_t index) const {
+    return describe_case(benchmark_, checked_.plan.cases[index], checked_.device);
+  }
+
+  void fail_remaining(const std::string& reason) const {
+    for (const std::size_t index : remaining_) {
+      Row row = planned_row(index);
+      add_status(row, status::failed, reason);
+      observer_.finished(std::move(row));
+    }
+  }
+
+  [[nodiscard]] std::string give_up(const std::string& reason) const {
+    fail_remaining(reason);
+    observer_.ending();
+    return fmt::format("{}, so the sweep ends here; the rows so far are saved{}",
+                       is_lost_ ? checked_.device.name + " has faulted"
+                                : "there is no way back from that kernel",
+                       trial_ ? "" : "\n--resume with -o FILE.csv goes on from the next point");
   }
 
   [[nodiscard]] Sampling sampling_for(std::size_t index) const {
@@ -79,8 +146,13 @@ private:
     const bool verify = planned.point[options::verify];
     const bool profile = planned.point[options::profile];
     Stopwatch& stopwatch = device_->stopwatch();
-    device_->settle();
     Case timed = work;
+    timed.reset = [&] {
+      watchdog_.note_progress();
+      if (work.reset) {
+        work.reset();
+      }
+    };
     if (profile) {
       // A profile has one launch, which is therefore the one that is checked.
       if (verify && work.poison) {
@@ -101,6 +173,7 @@ private:
       row.set(column::time, measurement->device.best);
       return;
     }
+    watchdog_.note_progress();
     // Checking comes last, to catch a kernel that is right only the first time or spoils its input.
     if (verify && !profile && work.poison) {
       work.poison();
@@ -118,32 +191,22 @@ private:
 
   const Benchmark& benchmark_;
   const CheckedPoint& checked_;
+  Watchdog& watchdog_;
+  const Observer& observer_;
   const std::optional<Trial>& trial_;
+  /// The cases that have no row yet.
+  std::span<const std::size_t> remaining_;
   std::unique_ptr<OpenDevice> device_;
   std::vector<Case> cases_;
-  std::string failure_;
-  bool lost_ = false;
+  bool is_lost_ = false;
 };
 
 } // namespace
 
 void execute_point(const Benchmark& benchmark, const CheckedPoint& checked,
+                   std::span<const std::size_t> positions, Watchdog& watchdog,
                    const Observer& observer, const std::optional<Trial>& trial) {
-  observer.starting(0);
-  Execution execution(benchmark, checked, trial);
-  for (std::size_t index = 0; index < checked.plan.cases.size(); ++index) {
-    observer.starting(index);
-    Row row = execution.run_case(index);
-    const bool saves = row.is_ok() && checked.plan.saved_to != nullptr && !trial;
-    observer.finished(std::move(row));
-    if (saves) {
-      execution.save(index);
-    }
-  }
-  if (execution.lost()) {
-    throw DeviceLost("{} has faulted, so the sweep ends here; the rows so far are saved",
-                     checked.device.name);
-  }
+  Execution(benchmark, checked, watchdog, observer, trial).run(positions);
 }
 
 } // namespace gbench

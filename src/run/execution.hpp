@@ -3,20 +3,19 @@
 #include "gbench/errors.hpp"
 #include "results/row.hpp"
 #include "run/job.hpp"
+#include "run/watchdog.hpp"
 
 #include <functional>
+#include <span>
 
 namespace gbench {
-
-/// The device has faulted, and nothing more can run in this process.
-struct DeviceLost : Error {
-  using Error::Error;
-};
 
 struct Observer {
   /// Before each case, with its position in the plan.
   std::function<void(std::size_t)> starting;
   std::function<void(Row)> finished;
+  /// After the rows, if the device is lost and the sweep ends.
+  std::function<void()> ending = [] {};
 };
 
 /// A measurement that only serves a search, and so has no batches.
@@ -27,9 +26,11 @@ struct Trial {
   double timeout = std::numeric_limits<double>::infinity();
 };
 
-/// Sets a point up afresh, then measures and verifies each of its cases. Gives one row for every
-/// case, whatever becomes of it. Throws DeviceLost, after the rows.
+/// Sets a point up afresh, then measures and verifies the plan's cases at `positions`. Gives one
+/// row for each, whatever becomes of it. If nothing more can run in this process, it then throws
+/// Error, or the watchdog ends the run.
 void execute_point(const Benchmark& benchmark, const CheckedPoint& checked,
+                   std::span<const std::size_t> positions, Watchdog& watchdog,
                    const Observer& observer, const std::optional<Trial>& trial = {});
 
 } // namespace gbench

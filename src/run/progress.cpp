@@ -35,9 +35,11 @@ void Progress::show(double part, const std::string& activity) const {
   constexpr int bar_width = 20;
   if (visible_) {
     const double fraction = (static_cast<double>(done_) + part) / static_cast<double>(steps_);
+    const double measured =
+        (static_cast<double>(done_ - skipped_) + part) / static_cast<double>(steps_ - skipped_);
     const std::string bar(static_cast<std::size_t>(fraction * bar_width), '#');
     console::show_progress(fmt::format("[{:-<{}}] {}/{}, {} left  {}", bar, bar_width, done_ + 1,
-                                       steps_, time_left(host_seconds() - start_, fraction),
+                                       steps_, time_left(host_seconds() - start_, measured),
                                        printable(activity)));
   }
 }

@@ -16,10 +16,16 @@ public:
   /// `part` of the current step is done.
   void show(double part, const std::string& activity) const;
   void advance() { ++done_; }
+  /// For a step that took no time, and so says nothing of the time left.
+  void skip() {
+    ++done_;
+    ++skipped_;
+  }
 
 private:
   std::uint64_t steps_;
   std::uint64_t done_ = 0;
+  std::uint64_t skipped_ = 0;
   double start_;
   bool visible_;
 };

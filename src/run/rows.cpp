@@ -182,6 +182,13 @@ Row describe_point(const Benchmark& benchmark, const Point& point, const DeviceI
   return row;
 }
 
+Row describe_case(const Benchmark& benchmark, const PlannedCase& planned,
+                  const DeviceInfo& device) {
+  Row row = describe_point(benchmark, planned.point, &device);
+  name_row(row, planned);
+  return row;
+}
+
 void name_row(Row& row, const PlannedCase& planned) {
   row.set(column::name, planned.name);
   row.set(column::metric, planned.metric.empty() ? Value{} : Value{planned.metric});

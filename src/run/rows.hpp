@@ -18,6 +18,8 @@ Schema possible_columns(const Benchmark& benchmark);
 /// The cells that say what ran where. `device` may be null where a point names none.
 Row describe_point(const Benchmark& benchmark, const Point& point, const DeviceInfo* device);
 
+Row describe_case(const Benchmark& benchmark, const PlannedCase& planned, const DeviceInfo& device);
+
 void name_row(Row& row, const PlannedCase& planned);
 
 void add_status(Row& row, const std::string& state, const std::string& reason);

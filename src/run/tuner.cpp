@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <set>
 
 namespace gbench {
@@ -19,7 +20,6 @@ namespace {
 
 using Rows = std::vector<Row>;
 
-const std::string variant = "variant";
 const std::string gain = "gain";
 const std::string command = "command";
 
@@ -109,13 +109,12 @@ private:
     throw_if_interrupted();
     observer_.trying(std::min(elapsed() / seconds_, 1.0), fmt::format("setting {}", tried_.size()));
     Rows rows;
-    try {
-      execute_point(job_.benchmark(), checked,
-                    {[](std::size_t) {}, [&](Row row) { rows.push_back(std::move(row)); }}, trial);
-    } catch (const DeviceLost&) {
-      record(rows, "trial", 0, "");
-      throw;
-    }
+    std::vector<std::size_t> positions(checked.plan.cases.size());
+    std::iota(positions.begin(), positions.end(), 0);
+    execute_point(job_.benchmark(), checked, positions, observer_.watchdog,
+                  {[](std::size_t) {}, [&](Row row) { rows.push_back(std::move(row)); },
+                   [&] { record(rows, variant::trial, 0, ""); }},
+                  trial);
     return rows;
   }
 
@@ -144,7 +143,7 @@ private:
     const double time = time_of(rows);
     const bool is_verified = std::ranges::all_of(rows, &Row::is_ok);
     std::erase_if(rows, [](const Row& row) { return row.text(column::status) != status::wrong; });
-    record(rows, "trial", 0, command_for(job_, candidate->point, typed_));
+    record(rows, variant::trial, 0, command_for(job_, candidate->point, typed_));
     if (std::isnan(time)) {
       return std::nullopt;
     }
@@ -156,7 +155,7 @@ private:
               const std::string& line) const {
     for (Row& row : rows) {
       row.set(column::execution, execution);
-      row.set(variant, kind);
+      row.set(column::variant, kind);
       row.set(command, line);
       if (!row.is_ok()) {
         row.set(column::time, Unset{});
@@ -174,15 +173,16 @@ private:
     bool winner_is_ok = true;
     for (std::int64_t execution = 0; execution < executions; ++execution) {
       const Rows before = run_point(defaults_, std::nullopt);
-      record(before, "default", execution, default_line);
+      Rows after = winner ? run_point(winner->checked, std::nullopt) : Rows{};
+      // Only now, since --resume takes a default's row to mean that its winner is there too.
+      record(before, variant::untuned, execution, default_line);
       default_is_ok = default_is_ok && std::isfinite(time_of(before));
       if (winner) {
-        Rows after = run_point(winner->checked, std::nullopt);
         for (std::size_t index = 0; index < after.size(); ++index) {
           after[index].set(gain,
                            before[index].number(column::time) / after[index].number(column::time));
         }
-        record(after, "tuned", execution, line);
+        record(after, variant::tuned, execution, line);
         winner_is_ok = winner_is_ok && std::isfinite(time_of(after));
         gains.push_back(time_of(before) / time_of(after));
       }
@@ -223,7 +223,7 @@ void add_tuning_columns(Schema& schema) {
   // A mean over the default and the winner would say nothing.
   std::ranges::find(schema, column::bandwidth, &Column::name)->averaged = false;
   schema.insert(std::ranges::find(schema, column::bandwidth, &Column::name),
-                {variant, Kind::tuning});
+                {column::variant, Kind::tuning});
   schema.insert(
       std::ranges::find(schema, column::status, &Column::name),
       {{.name = gain, .numeric = true, .unit = Unit::ratio, .headline = true}, {command}});

@@ -2,6 +2,7 @@
 
 #include "results/row.hpp"
 #include "run/job.hpp"
+#include "run/watchdog.hpp"
 
 #include <functional>
 
@@ -11,6 +12,7 @@ struct TuningObserver {
   /// With the share of the time that is used.
   std::function<void(double, const std::string&)> trying;
   std::function<void(Row)> finished;
+  Watchdog& watchdog;
 };
 
 /// The columns that --tune adds to a schema.
@@ -18,7 +20,7 @@ void add_tuning_columns(Schema& schema);
 
 /// Searches for about `seconds`, and then measures the default and the winner in turn, `executions`
 /// times. Their rows go to the observer, as do those of a trial that was wrong. Returns the gain
-/// and the command that reproduces it, in words. Throws DeviceLost.
+/// and the command that reproduces it, in words.
 std::string tune_point(const Job& job, std::uint64_t index, const CheckedPoint& defaults,
                        double seconds, std::int64_t executions, const TuningObserver& observer);
 

@@ -2,6 +2,7 @@
 
 // Single values as users type them. Every function throws UsageError.
 
+#include "gbench/errors.hpp"
 #include "gbench/parameter.hpp"
 
 #include <string_view>
@@ -16,5 +17,15 @@ bool parse_switch(std::string_view text);
 
 /// One value of the parameter's type, or one slot of a tuple. Choices come back by their own name.
 Value parse_scalar(const Parameter& parameter, std::string_view text);
+
+/// Calls `parse`, and names the option in its error.
+template <class Parse>
+auto for_option(const Parameter& option, const Parse& parse) {
+  try {
+    return parse();
+  } catch (const UsageError& error) {
+    throw UsageError("--{}: {}", option.name, error.what());
+  }
+}
 
 } // namespace gbench

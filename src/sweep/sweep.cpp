@@ -55,10 +55,7 @@ Sweep::Sweep(const Parameters& parameters, const Settings& settings) {
   for (const Axis& axis : axes_) {
     points *= static_cast<double>(axis.size);
   }
-  if (points > max_points) {
-    throw UsageError("the sweep has {:.0f} points, and the limit is 1,000,000; narrow its ranges",
-                     points);
-  }
+  check_sweep_size(points);
   size_ = static_cast<std::uint64_t>(points);
 }
 
@@ -130,6 +127,13 @@ std::string Sweep::describe(std::uint64_t index) const {
     }
   }
   return join(options, " ");
+}
+
+void check_sweep_size(double points) {
+  if (points > max_points) {
+    throw UsageError("the sweep has {:.0f} points, and the limit is 1,000,000; narrow its ranges",
+                     points);
+  }
 }
 
 void check_bounds(const Point& point) {

@@ -53,6 +53,9 @@ private:
   std::uint64_t size_ = 1;
 };
 
+/// Throws UsageError beyond the limit.
+void check_sweep_size(double points);
+
 /// Throws InvalidPoint for a number outside its parameter's bounds.
 void check_bounds(const Point& point);
 

@@ -114,7 +114,7 @@ std::string report_in(Sandbox& sandbox) {
   sandbox.write("b.json", R"({"context": {"cpu": {"name": ")" + markup +
                               R"("}, "warnings": ["too hot"]}, "rows": []})");
   REQUIRE(sandbox.run("analyze report a.csv b.json -o r.html").code == 0);
-  return read_file(sandbox.path("r.html"));
+  return sandbox.read("r.html");
 }
 
 TEST_CASE("a report has its troubles first, then the summary, charts and machine", "[fleet]") {
@@ -136,9 +136,8 @@ TEST_CASE("a browser shows the report's text as text", "[browser]") {
   Sandbox sandbox;
   report_in(sandbox);
   // Without its content policy, only the escaping stands between the text and the page.
-  sandbox.write("r.html",
-                replaced(read_file(sandbox.path("r.html")), "Content-Security-Policy", "none") +
-                    R"(<script>
+  sandbox.write("r.html", replaced(sandbox.read("r.html"), "Content-Security-Policy", "none") +
+                              R"(<script>
     const count = name => document.querySelectorAll(name).length;
     const drawn = [...document.querySelectorAll('polyline')].filter(line => line.getBBox().width > 100);
     document.title = `${count('img')} images, ${count('script')} script, ${drawn.length} curves`;

@@ -18,6 +18,15 @@ Result print(const std::string& options) {
   return run_on(small_sweep, "analyze print a.csv " + options);
 }
 
+TEST_CASE("--sort goes by the first column, and an empty table keeps its header", "[print]") {
+  const std::string file = "name,time,samples\na,3,1\nb,1,3\nc,2,2\n";
+  const std::string command = "analyze print a.csv ";
+  CHECK(cells(run_on(file, command + "-s time -s samples --sort").rows(), "row") == "1 2 0");
+  CHECK(cells(run_on(file, command + "-s samples -s time --sort").rows(), "row") == "0 2 1");
+  CHECK(run_on(file, command + R"(-f "time > 10")").out == "row,name,time,samples\n");
+  CHECK(cells(print(R"(-s name -f "array-size == 4096")").rows(), "row") == "2 3");
+}
+
 TEST_CASE("filters follow pandas' query", "[print]") {
   for (const auto& [filter, rows] : std::vector<std::pair<std::string, std::string>>{
            {"`array-size` == 4096", "2 3"},
@@ -117,9 +126,9 @@ TEST_CASE("print writes each format, with units for people", "[print]") {
       sandbox.run("analyze print a.csv -g name -s bandwidth -s time -o t.csv -o t.json -o t.md");
   CHECK_CONTAINS(result.out,
                  "name   bandwidth (MB/s)      time\nc|*             3000.00  3.000 ms\n");
-  CHECK(cells(parse_csv(read_file(sandbox.path("t.csv"))), "time") == "0.003 0.003");
-  CHECK(nlohmann::json::parse(read_file(sandbox.path("t.json")))["rows"][1]["name"] == "triad");
-  CHECK_CONTAINS(read_file(sandbox.path("t.md")), R"(| c\|\* |)");
+  CHECK(cells(sandbox.rows("t.csv"), "time") == "0.003 0.003");
+  CHECK(nlohmann::json::parse(sandbox.read("t.json"))["rows"][1]["name"] == "triad");
+  CHECK_CONTAINS(sandbox.read("t.md"), R"(| c\|\* |)");
 }
 
 TEST_CASE("rates in different units are not pooled as they are", "[print]") {

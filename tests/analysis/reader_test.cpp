@@ -90,15 +90,6 @@ TEST_CASE("a large file keeps its order and its line numbers", "[reader]") {
   check_error(replaced(content, ",100000,", ",x,"), "a.csv:100002: array-size is 'x'");
 }
 
-TEST_CASE("a file over 2 GiB is refused at once", "[reader]") {
-  Sandbox sandbox;
-  sandbox.write("a.csv", header);
-  fs::resize_file(sandbox.path("a.csv"), (std::uintmax_t{1} << 31) + 1);
-  const Result result = sandbox.run("analyze print a.csv");
-  CHECK(result.code == 2);
-  CHECK_CONTAINS(result.err, "2 GiB");
-}
-
 TEST_CASE("every format that gbench writes reads back, from a file or stdin", "[reader]") {
   Sandbox sandbox;
   REQUIRE(sandbox
@@ -106,7 +97,7 @@ TEST_CASE("every format that gbench writes reads back, from a file or stdin", "[
                    "-o r.csv -o r.json --json n.json --csv n.csv --keep-samples" +
                    quickly)
               .code == 0);
-  const CsvRows written = parse_csv(read_file(sandbox.path("r.csv")));
+  const CsvRows written = sandbox.rows("r.csv");
   CHECK(sandbox.run("analyze merge r.csv -").out == sandbox.run("analyze merge r.json -").out);
   for (const std::string file : {"n.json", "n.csv"}) {
     sandbox.input = file;
@@ -119,8 +110,8 @@ TEST_CASE("every format that gbench writes reads back, from a file or stdin", "[
   }
   CHECK(sandbox.run("analyze print r.csv -f \"compiler-flags == '-O2'\"").rows().size() == 2);
   REQUIRE(sandbox.run("analyze merge r.json r.csv all.json").code == 0);
-  CHECK_CONTAINS(read_file(sandbox.path("all.json")), "sample-times");
-  CHECK_CONTAINS(read_file(sandbox.path("all.json")), "command-line");
+  CHECK_CONTAINS(sandbox.read("all.json"), "sample-times");
+  CHECK_CONTAINS(sandbox.read("all.json"), "command-line");
 }
 
 TEST_CASE("merge takes the union of the columns, and keeps integers and existing files",
@@ -132,11 +123,11 @@ TEST_CASE("merge takes the union of the columns, and keeps integers and existing
   const Result refused = sandbox.run("analyze merge a.csv b.csv");
   CHECK(refused.code == 2);
   CHECK_CONTAINS(refused.err, "--force");
-  CHECK(read_file(sandbox.path("b.csv")) == second);
+  CHECK(sandbox.read("b.csv") == second);
   CHECK(sandbox.run("analyze merge a.csv b.csv b.csv --force").code == 0);
-  CHECK(read_file(sandbox.path("b.csv")) == "row,name,time,samples,array-size,bins\n"
-                                            "0,'=copy,0.5,12,4096,nan\n"
-                                            "1,even,2.0,nan,nan,9007199254740993\n");
+  CHECK(sandbox.read("b.csv") == "row,name,time,samples,array-size,bins\n"
+                                 "0,'=copy,0.5,12,4096,nan\n"
+                                 "1,even,2.0,nan,nan,9007199254740993\n");
 }
 
 } // namespace

@@ -61,7 +61,7 @@ TEST_CASE("a batch script, or a single rank, keeps its file's name", "[cluster]"
   CHECK(fs::exists(sandbox.path("a.csv")));
   sandbox.environment = {{"PMI_RANK", "0"}, {"PMI_SIZE", "1"}};
   sandbox.run(sweep + "--shard -o b.csv");
-  CHECK(parse_csv(read_file(sandbox.path("b.csv"))).size() == 7);
+  CHECK(sandbox.rows("b.csv").size() == 7);
   sandbox.environment["PMI_RANK"] = "../x";
   CHECK_CONTAINS(sandbox.run(sweep).err, "PMI_RANK=../x");
   check_refused(sweep + "--shard", "mpirun or srun");
@@ -85,7 +85,7 @@ TEST_CASE("under mpirun each point is run once, from one new kernel cache", "[mp
 
   mpirun(fmt::format("-np 1 --bind-to core {} sleep openmp --duration-us 1 {} -o bound.csv",
                      binary(), quickly));
-  CHECK(cells(parse_csv(read_file(sandbox.path("bound.csv"))), "threads") == "1");
+  CHECK(cells(sandbox.rows("bound.csv"), "threads") == "1");
 }
 
 } // namespace

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
 #include <fstream>
 
 namespace gbench::test {
@@ -67,6 +68,7 @@ TEST_CASE("an option that could not act is refused", "[command-line]") {
   check_refused(cpu + " --profile --cache cold", "--profile takes one launch");
   check_refused(cpu + " --keep-samples", "only JSON holds samples");
   check_refused(cpu + " -r full --format csv", "it shapes the table");
+  check_refused(cpu + " --compile-only --hang-timeout 5", "it is for measuring");
   check_refused(cpu + " --dtype int32 --fma", "needs a float type");
   check_refused(cpu + " --architecture gcc-vec --streaming-stores", "generic vectors have none");
 }
@@ -115,7 +117,9 @@ TEST_CASE("a short path takes the CPU where there is no GPU, but a named GPU sta
   CHECK(sandbox.run("stream --array-size 100 --quiet" + quickly).err.empty());
   for (const char* command :
        {"stream cuda-hip", "stream --backend hip", "stream --compiler nvcc"}) {
+    const auto start = std::chrono::steady_clock::now();
     const Result refused = sandbox.run(command);
+    CHECK(std::chrono::steady_clock::now() - start < std::chrono::seconds(5));
     CHECK(refused.code == exit_code::failure);
     CHECK(refused.out.empty());
     CHECK_CONTAINS(refused.err, "none here");
@@ -141,13 +145,8 @@ TEST_CASE("the environment can turn verifying off and set the threads", "[comman
   CHECK(cells(run_ok(sandbox, cpu + " --list-points --verify --threads 1"), "verify") == "True");
 }
 
-TEST_CASE("every command and option of sbench exists", "[command-line]") {
+TEST_CASE("every command and option of sbench exists", "[peers-files]") {
   std::ifstream table(fs::path(GBENCH_SOURCE_DIR) / "../shared/data/sbench/commands.tsv");
-  if (!table) {
-    WARN("skipped: ../shared/data is absent");
-    return;
-  }
-
   int checked = 0;
   for (std::string line; std::getline(table, line);) {
     const Names fields = split(line, '\t'); // command, option, arity, type, default, choices

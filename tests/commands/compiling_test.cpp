@@ -34,9 +34,9 @@ TEST_CASE("an edit to a header behind -I is not served from the cache", "[compil
       sandbox.plant("stream/cpu_original.cpp", "      a[i] = apply_at<op>(a, b, c, i);",
                     "#include <error.inc>\n a[i] = apply_at<op>(a, b, c, i) + error;");
   fs::create_directory(sandbox.path("own"));
-  write_file(sandbox.path("own/error.inc"), "const T error = 0;");
+  sandbox.write("own/error.inc", "const T error = 0;");
   run_ok(sandbox, command);
-  write_file(sandbox.path("own/error.inc"), "const T error = 10;");
+  sandbox.write("own/error.inc", "const T error = 10;");
   check_wrong(sandbox.run(command), "7 wrong elements");
 }
 

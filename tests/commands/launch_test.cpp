@@ -92,7 +92,7 @@ TEST_CASE("nvbench's JSON and CSV hold the same times as our own", "[launch]") {
           .run("stream mc-calpin original --kernels [copy,triad] --array-size [64,0] -s "
                "--ntimes 5 --json r.json --csv r.csv --format csv")
           .rows();
-  const nlohmann::json json = nlohmann::json::parse(read_file(sandbox.path("r.json")));
+  const nlohmann::json json = nlohmann::json::parse(sandbox.read("r.json"));
   CHECK(json["meta"]["version"]["json"]["string"] == "1.0.0");
   const nlohmann::json& triad = json["benchmarks"][1];
   CHECK(triad["name"] == "triad");
@@ -107,7 +107,7 @@ TEST_CASE("nvbench's JSON and CSV hold the same times as our own", "[launch]") {
   CHECK(values["nv/cold/time/gpu/median"] == rows.at(1).at("median-time"));
   CHECK(values["nv/cold/time/cpu/min"] == rows.at(1).at("cpu-best-time"));
   CHECK(values["nv/batch/time/gpu/mean"] == rows.at(1).at("batch-time"));
-  const CsvRows csv = parse_csv(read_file(sandbox.path("r.csv")));
+  const CsvRows csv = sandbox.rows("r.csv");
   CHECK(cells(csv, "Skipped") == "No Yes No Yes");
   CHECK(csv.at(2).at("GPU Time (sec)") == rows.at(1).at("avg-time"));
 }

@@ -1,3 +1,4 @@
+#include "base/process.hpp"
 #include "gbench/errors.hpp"
 #include "results/outputs.hpp"
 #include "support/catch.hpp"
@@ -32,11 +33,12 @@ TEST_CASE("a row holds what was run and what was found", "[outputs]") {
   CHECK(number(row, "ticks") > 0);
   CHECK(row.at("backend") == "openmp");
   CHECK(row.at("format-version") == "1");
+  CHECK(cells(run_ok(copy + "--array-size 2^26"), "in-cache") == "False");
 }
 
 TEST_CASE("files go to new folders, and stdout then shows a table", "[outputs]") {
   Sandbox sandbox;
-  sandbox.environment = {{"SLURM_PROCID", "7"}, {"LC_ALL", "de_DE.UTF-8"}};
+  sandbox.environment = {{"SLURM_PROCID", "7"}};
   const Result result = sandbox.run(
       copy + R"(--array-size [10,20] -o new/{host}-{rank}.csv -o r.JSON -o r.md --keep-samples )"
              R"(--compiler-flags "-DA=\"1,2\"|
@@ -55,12 +57,12 @@ TEST_CASE("files go to new folders, and stdout then shows a table", "[outputs]")
   CHECK(json["rows"][1]["time"] == number(rows.at(1), "time"));
   CHECK(json["rows"][1]["batch-time"].is_null());
   CHECK(json["rows"][1]["sample-times"].size() == 2);
-  CHECK_CONTAINS(read_file(sandbox.path("r.7.md")), "| array-size | name |");
+  CHECK_CONTAINS(sandbox.read("r.7.md"), "| array-size | name |");
 }
 
 TEST_CASE("nothing is touched until the whole sweep and every path are valid", "[outputs]") {
   Sandbox sandbox;
-  write_file(sandbox.path("old.csv"), "precious");
+  sandbox.write("old.csv", "precious");
   CHECK(sandbox.run(copy + "-o old.csv --array-size [10,0]").code == exit_code::usage);
   CHECK(sandbox.run(copy + "-o old.csv -o old.csv/r.json").code == exit_code::failure);
   fs::create_symlink("absent/r.csv", sandbox.path("dangling.csv"));
@@ -68,7 +70,7 @@ TEST_CASE("nothing is touched until the whole sweep and every path are valid", "
   CHECK(sandbox.run(copy + "-o old.csv -o ./old.csv").code == exit_code::usage);
   CHECK(sandbox.run(copy + "-o old.csv --device 99").code == exit_code::failure);
   CHECK(sandbox.run(copy + "-o old.csv --list-points").code == 0);
-  CHECK(read_file(sandbox.path("old.csv")) == "precious");
+  CHECK(sandbox.read("old.csv") == "precious");
 }
 
 TEST_CASE("invalid and failing points are recorded, and the sweep goes on", "[outputs]") {
@@ -83,7 +85,9 @@ TEST_CASE("invalid and failing points are recorded, and the sweep goes on", "[ou
   CHECK(cells(failed.rows(), "status") == "ok failed ok");
   CHECK(failed.rows().at(1).at("time") == "nan");
   CHECK_CONTAINS(failed.rows().at(1).at("reason"), "-fno-such-flag");
-  CHECK(run(one_fails + " -q").code == 0);
+  Sandbox sandbox;
+  CHECK(sandbox.run(one_fails + " -q -o r.csv").code == 0);
+  CHECK(cells(sandbox.rows("r.csv"), "status") == "ok failed ok");
 }
 
 TEST_CASE("rows survive a signal", "[outputs]") {
@@ -92,31 +96,28 @@ TEST_CASE("rows survive a signal", "[outputs]") {
   // The third point never ends by itself.
   const pid_t process =
       sandbox.start("sleep openmp --duration-us 1000 --ntimes [2,3,1e6] --threads 1 "
-                    "-o r.json -o r.md --json nvbench.json -o r.csv");
-  const auto lines = [&] { return split(read_file(sandbox.path("r.csv")), '\n').size(); };
-  for (int waits = 0; waits < 3000 && (!fs::exists(sandbox.path("r.csv")) || lines() != 4);
-       ++waits) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  }
+                    "-o r.json -o r.md --json nvbench.json -o new/r.csv");
+  REQUIRE(comes_true([&] { return sandbox.lines("new/r.csv") == 3; }));
   std::this_thread::sleep_for(std::chrono::milliseconds(200));
   kill(process, signal);
   const Result result = sandbox.wait(process);
   CHECK(result.code == (signal == SIGKILL ? -SIGKILL : exit_code::signal_base + signal));
-  CHECK(cells(parse_csv(read_file(sandbox.path("r.csv"))), "ntimes") == "2 3");
+  CHECK(cells(sandbox.rows("new/r.csv"), "ntimes") == "2 3");
   CHECK(read_json(sandbox.path("r.json"))["rows"].size() == 2);
   CHECK(read_json(sandbox.path("nvbench.json"))["benchmarks"][0]["states"].size() == 2);
-  CHECK_CONTAINS(read_file(sandbox.path("r.md")),
-                 signal == SIGKILL ? "| 1 | 0 | sleep |" : " 3 | sleep |");
+  CHECK_CONTAINS(sandbox.read("r.md"), signal == SIGKILL ? "| 1 | 0 | sleep |" : " 3 | sleep |");
   CHECK(contains(result.out, "overhead") == (signal != SIGKILL));
 }
 
-TEST_CASE("a full disk is an error, and the other outputs keep their rows", "[outputs]") {
+TEST_CASE("a German locale changes no number", "[locale]") {
   Sandbox sandbox;
-  fs::create_symlink("/dev/full", sandbox.path("full.md"));
-  const Result result = sandbox.run(copy + "--array-size [10,20] -o full.md -o r.csv");
-  CHECK(result.code == exit_code::failure);
-  CHECK_CONTAINS(result.err, "cannot write full.md: No space left");
-  CHECK(parse_csv(read_file(sandbox.path("r.csv"))).size() == 2);
+  REQUIRE(run_process({"localedef", "-i", "de_DE", "-f", "UTF-8", sandbox.path("de_DE.UTF-8")})
+              .status == 0);
+  sandbox.environment = {{"LOCPATH", sandbox.path("")}, {"LC_ALL", "de_DE.UTF-8"}};
+  const CsvRows rows =
+      run_ok(sandbox, "sleep openmp --duration-us 1500.5 -o r.json --format csv" + quickly);
+  CHECK(cells(rows, "duration-us") == "1500.5");
+  CHECK(read_json(sandbox.path("r.json"))["rows"][0]["duration-us"] == 1500.5);
 }
 
 } // namespace

@@ -18,12 +18,9 @@ Result run_planted(const std::string& wrong_statement, const std::string& option
 TEST_CASE("every CPU benchmark passes its smoke tests", "[stream]") {
   for (const Benchmark& benchmark : catalogue().benchmarks) {
     CHECK((benchmark.code == Code::vendor_library || !benchmark.smoke_tests.empty()));
-    for (const std::string& options :
-         benchmark.device == DeviceKind::cpu && benchmark.code == Code::kernels
-             ? benchmark.smoke_tests
-             : Names{}) {
-      run_ok(benchmark.path + quickly + options);
-    }
+  }
+  for (const std::string& command : smoke_tests(DeviceKind::cpu, Code::kernels)) {
+    run_ok(command + quickly);
   }
 }
 
@@ -109,8 +106,7 @@ TEST_CASE("a planted kernel is wrong, and its first bad element is named", "[str
 TEST_CASE("an edited verifier is not used", "[stream]") {
   Sandbox sandbox;
   const std::string edited = sandbox.plant(source, statement, ";");
-  write_file(sandbox.path("edited/stream/verifier.cpp"),
-             "#error the verifier must be gbench's own");
+  sandbox.write("edited/stream/verifier.cpp", "#error the verifier must be gbench's own");
   check_wrong(sandbox.run(original + quickly + edited + "--array-size 10"), "10 wrong elements");
   CHECK(cells(run_ok(sandbox,
                      original + quickly + edited + "--array-size 10 --kernels copy --no-verify"),

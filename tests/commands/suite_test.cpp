@@ -30,7 +30,7 @@ TEST_CASE("the quick suite runs every family, sums up on one screen, and warns",
     CHECK_CONTAINS(result.out, part);
   }
   CHECK(split(result.out, '\n').size() <= 30);
-  const CsvRows rows = parse_csv(read_file(sandbox.path("s.csv")));
+  const CsvRows rows = sandbox.rows("s.csv");
   CHECK(distinct(rows, "status") == std::set<std::string>{"ok"});
   CHECK(distinct(rows, "benchmark-name").size() == 7);
   CHECK_CONTAINS(sandbox.run("analyze report s.json").out, "unpinned; unset it");

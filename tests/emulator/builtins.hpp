@@ -57,6 +57,13 @@ T atomicMin(T* address, T value) {
 }
 
 template <class T>
+T atomicOr(T* address, T value) {
+  const T old = *address;
+  *address = old | value;
+  return old;
+}
+
+template <class T>
 T atomicCAS(T* address, T expected, T value) {
   const T old = *address;
   *address = old == expected ? value : old;
@@ -83,15 +90,6 @@ T __shfl_down(T value, unsigned distance) {
 template <class T>
 T __shfl_up(T value, unsigned distance) {
   return __shfl(value, emulated_thread.lane - distance);
-}
-
-inline unsigned long long __ballot(int predicate) {
-  const unsigned long long* lanes = emulated_thread.gather_from_warp(predicate != 0 ? 1 : 0);
-  unsigned long long mask = 0;
-  for (unsigned lane = 0; lane < __AMDGCN_WAVEFRONT_SIZE; ++lane) {
-    mask |= lanes[lane] << lane;
-  }
-  return mask;
 }
 
 inline long long clock64() {

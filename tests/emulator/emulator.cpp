@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "gbench/errors.hpp"
 #include "gbench/options.hpp"
+#include "results/sink.hpp"
 
 #include <cstring>
 #include <link.h>
@@ -99,6 +100,9 @@ public:
     auto* current = library.symbol<EmulatedThread*>("emulated_thread");
     const auto shared_address = library.symbol<void* (*)()>("emulated_shared_address");
     return Kernel([=, this](const Shape& shape, const void* arguments, std::size_t size) {
+      if (const std::string log = environment("EMULATOR_LAUNCHES"); !log.empty()) {
+        Sink(log, true).write(std::to_string(id_));
+      }
       if (active_id != id_ || shape.grid[1] > 65535 || shape.grid[2] > 65535 ||
           shape.block[0] * shape.block[1] * shape.block[2] > 1024 || shape.block[2] > 64 ||
           shape.shared_bytes > max_shared_bytes) {

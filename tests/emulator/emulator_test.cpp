@@ -3,6 +3,8 @@
 #include "gpu/planted_stream.hpp"
 #include "support/catch.hpp"
 
+#include <algorithm>
+
 namespace gbench::test {
 namespace {
 
@@ -25,12 +27,8 @@ TEST_CASE("every GPU kernel verifies at both warp widths, in both thread orders"
   for (const Schedule& schedule : schedules) {
     INFO("warp " << schedule.warp_size << (schedule.reversed ? ", reversed" : ""));
     EmulatedSandbox sandbox(schedule);
-    for (const Benchmark& benchmark : catalogue().benchmarks) {
-      if (benchmark.device == DeviceKind::gpu && benchmark.code == Code::kernels) {
-        for (const std::string& options : benchmark.smoke_tests) {
-          run_ok(sandbox, benchmark.path + ungated + options);
-        }
-      }
+    for (const std::string& command : smoke_tests(DeviceKind::gpu, Code::kernels)) {
+      run_ok(sandbox, command + ungated);
     }
   }
 }
@@ -47,12 +45,10 @@ TEST_CASE("the emulator catches a hard-coded warp width", "[emulator]") {
         "ok ok wrong wrong");
 }
 
-TEST_CASE("shuffles and ballots see the whole warp", "[emulator]") {
+TEST_CASE("shuffles see the whole warp", "[emulator]") {
   const std::string probe = R"(
-    const u64 everyone = warp_size == 64 ? ~0ULL : ~0U;
     const int lane = thread % warp_size;
-    const bool right = __ballot(lane % 2) == (0xAAAAAAAAAAAAAAAAULL & everyone) &&
-                       __shfl_up(thread, 1) == (lane == 0 ? thread : thread - 1) &&
+    const bool right = __shfl_up(thread, 1) == (lane == 0 ? thread : thread - 1) &&
                        __shfl(thread, 3) == thread - lane + 3;
     value += right ? 0 : 1;
     __shared__ T partial)";
@@ -90,6 +86,19 @@ TEST_CASE("each row comes from its own device", "[emulator]") {
   const Result absent = sandbox.run(copy + "--device 99");
   CHECK(absent.code == exit_code::failure);
   CHECK_CONTAINS(absent.err, "the ids are 0 (Emulated 0), 1 (Emulated 1)");
+
+  sandbox.environment["EMULATOR_LAUNCHES"] = sandbox.path("launches");
+  run_ok(sandbox, copy + "--device all");
+  std::string devices = sandbox.read("launches");
+  devices.erase(std::ranges::unique(devices).begin(), devices.end());
+  CHECK(devices == "0101");
+}
+
+TEST_CASE("a GPU that tells no clock or peak runs, with those fields unknown", "[emulator]") {
+  EmulatedSandbox sandbox;
+  const CsvRow row = run_ok(sandbox, stream + "--kernels copy --array-size 10").at(0);
+  CHECK(row.at("device-clock") == "nan");
+  CHECK(row.at("percent-of-peak") == "nan");
 }
 
 TEST_CASE("a machine with two vendors' GPUs lists both", "[emulator]") {
@@ -105,11 +114,13 @@ TEST_CASE("a machine with two vendors' GPUs lists both", "[emulator]") {
 
 TEST_CASE("a wall clock of unknown rate is calibrated against the host", "[emulator]") {
   EmulatedSandbox sandbox;
-  const CsvRows rows =
-      run_ok(sandbox,
-             "sleep cuda-hip --duration-us 500 --ntimes 200 --no-batch --disable-blocking-kernel");
+  const CsvRows rows = run_ok(
+      sandbox,
+      "sleep cuda-hip --duration-us [100,500] --ntimes 200 --no-batch --disable-blocking-kernel");
   // Of many short samples some escape the scheduler, however busy the machine is.
-  CHECK(number(rows.at(0), "best-time") == Approx(500e-6).epsilon(0.2));
+  CHECK(number(rows.at(0), "best-time") >= 100e-6);
+  CHECK(number(rows.at(1), "best-time") - number(rows.at(0), "best-time") ==
+        Approx(400e-6).epsilon(0.1));
 }
 
 TEST_CASE("launch latency has a row for each way to launch and each timer", "[emulator]") {

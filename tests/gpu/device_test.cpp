@@ -5,6 +5,8 @@
 #include "support/catch.hpp"
 #include "support/run.hpp"
 
+#include <chrono>
+
 namespace gbench::test {
 namespace {
 
@@ -12,12 +14,8 @@ const std::string native = "stream cuda-hip native ";
 const std::string source = "stream/gpu_native.cu";
 
 void run_smoke_tests(Code code, const std::string& options) {
-  for (const Benchmark& benchmark : catalogue().benchmarks) {
-    if (benchmark.device == DeviceKind::gpu && benchmark.code == code) {
-      for (const std::string& smoke_test : benchmark.smoke_tests) {
-        run_ok(fmt::format("{} {} {}", benchmark.path, smoke_test, options));
-      }
-    }
+  for (const std::string& command : smoke_tests(DeviceKind::gpu, code)) {
+    run_ok(command + options);
   }
 }
 
@@ -52,6 +50,10 @@ TEST_CASE("large sizes and long grids verify", "[gpu]") {
           "-s --kernels [copy,read] --array-size [n=2^30,4294967301] --dtype [n=f64,i8]");
   CHECK(huge.code == 0); // skipped on a card that is too small
   CHECK(huge.rows().size() == 4);
+  if (number(run("devices --format csv").rows().at(1), "memory") > 64e9) {
+    CHECK(cells(huge.rows(), "status") == "ok ok ok ok");
+  }
+  check_refused(native + "--array-size 2^62", "no memory holds");
   check_refused(native + "--array-size 2^40", "choose a smaller size");
   check_refused(native + "--block-size 2048", "this GPU allows 1024");
 }
@@ -85,10 +87,39 @@ TEST_CASE("a kernel that faults ends the sweep, and earlier rows are kept", "[gp
   CHECK_CONTAINS(result.err, "has faulted");
 }
 
+TEST_CASE("a kernel that does not return ends the sweep, and earlier rows are kept", "[gpu]") {
+  Sandbox sandbox;
+  // Half a minute outlasts the time-out, and still frees a shared GPU if gbench should not.
+  const Result result =
+      sandbox.run("sleep cuda-hip --duration-us [0,1000,5] --hang-timeout 1" + quickly +
+                  sandbox.plant("launch/busy_wait.hpp", "< ticks", "< ticks * 30000"));
+  CHECK(result.code == exit_code::failure);
+  CHECK(cells(result.rows(), "status") == "ok failed");
+  CHECK_CONTAINS(result.err, "has not returned");
+  run_ok("sleep cuda-hip --duration-us 5" + quickly);
+}
+
+TEST_CASE("a damaged kernel cache never reaches the GPU", "[gpu]") {
+  Sandbox sandbox;
+  sandbox.environment["XDG_CACHE_HOME"] = sandbox.path("cache");
+  const std::string command = native + "--array-size 1000" + quickly;
+  run_ok(sandbox, command);
+  for (const fs::directory_entry& file : fs::directory_iterator(sandbox.path("cache/gbench"))) {
+    fs::resize_file(file, fs::file_size(file) / 2);
+  }
+  const Result result = sandbox.run(command);
+  CHECK(result.code == 0);
+  CHECK_CONTAINS(result.err, "is damaged");
+}
+
 TEST_CASE("lazy loading and blocking launches do not hang behind the gate", "[gpu][cuda][vendor]") {
   Sandbox sandbox;
   sandbox.environment["CUDA_MODULE_LOADING"] = "LAZY";
-  run_ok(sandbox, "stream cuda-hip all --array-size 1000 --dry-runs 0");
+  const std::string cold_start = "stream cuda-hip all --array-size 1000 --dry-runs 0";
+  run_ok(sandbox, cold_start); // which compiles
+  const auto start = std::chrono::steady_clock::now();
+  run_ok(sandbox, cold_start);
+  CHECK(std::chrono::steady_clock::now() - start < std::chrono::seconds(10));
   sandbox.environment["CUDA_LAUNCH_BLOCKING"] = "1";
   const Result blocked = sandbox.run(native + "--array-size 1000 --kernels copy");
   CHECK(blocked.code == exit_code::failure);

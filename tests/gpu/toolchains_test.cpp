@@ -15,12 +15,8 @@ void check_compiles(const std::string& command) {
 }
 
 void compile_catalogue(Code code, const std::string& options) {
-  for (const Benchmark& benchmark : catalogue().benchmarks) {
-    if (benchmark.device == DeviceKind::gpu && benchmark.code == code) {
-      for (const std::string& smoke_test : benchmark.smoke_tests) {
-        check_compiles(fmt::format("{} {} {}", benchmark.path, smoke_test, options));
-      }
-    }
+  for (const std::string& command : smoke_tests(DeviceKind::gpu, code)) {
+    check_compiles(command + options);
   }
 }
 

@@ -73,7 +73,7 @@ private:
 std::string counts_of(Sandbox& sandbox, const std::string& command) {
   run_ok(sandbox, command + " --save-counts counts.csv");
   Names filled;
-  for (const CsvRow& row : parse_csv(read_file(sandbox.path("counts.csv")))) {
+  for (const CsvRow& row : sandbox.rows("counts.csv")) {
     if (row.at("count") != "0") {
       filled.push_back(row.at("bin") + ":" + row.at("count"));
     }
@@ -84,7 +84,7 @@ std::string counts_of(Sandbox& sandbox, const std::string& command) {
 void check_known_counts(Sandbox& sandbox, const std::string& backend, const std::string& options) {
   const auto counts = [&](const auto& samples, const std::string& kind,
                           const std::string& problem) {
-    write_file(sandbox.path("samples"), bytes_of(samples));
+    sandbox.write("samples", bytes_of(samples));
     return counts_of(sandbox, fmt::format("histogram {} {} native {} --input samples {}", backend,
                                           kind, options, problem));
   };
@@ -99,6 +99,11 @@ void check_known_counts(Sandbox& sandbox, const std::string& backend, const std:
   CHECK(counts(bytes, "multi-range",
                quarters + " --levels uniform --channels 3 --active-channels 2") ==
         "0:1 2:1 0:1 3:1");
+
+  const std::vector<std::int8_t> pairs{-100, -100, -51, -51, -1, -1, 0, 0, 99, 99, 100, 100};
+  const std::string twice = "0:2 1:1 2:1 3:1 0:2 1:1 2:1 3:1";
+  CHECK(counts(pairs, "multi-even", quarters + " --channels 2") == twice);
+  CHECK(counts(pairs, "multi-range", quarters + " --levels uniform --channels 2") == twice);
 
   const std::vector<float> floats{6.9999995F, 7, NAN, INFINITY, -0.0F};
   const std::string tenths = "--dtype float32 --lower 0 --upper 7 --bins 10";

@@ -23,7 +23,7 @@ std::vector<double> shares(const std::string& command) {
   Sandbox sandbox;
   run_ok(sandbox, command + " --elements 200000 --save-counts c.csv");
   std::vector<double> found;
-  for (const CsvRow& row : parse_csv(read_file(sandbox.path("c.csv")))) {
+  for (const CsvRow& row : sandbox.rows("c.csv")) {
     found.push_back(number(row, "count") / 200000);
   }
   return found;
@@ -112,13 +112,13 @@ TEST_CASE("the distributions and spacings are what they are called", "[histogram
 
 TEST_CASE("a levels file reads alike however it was saved", "[histogram]") {
   Sandbox sandbox;
-  write_file(sandbox.path("s.npy"), npy("<f4", "(5,)", bytes_of<float>({-1, 0.4F, 0.5F, 9, 10})));
+  sandbox.write("s.npy", npy("<f4", "(5,)", bytes_of<float>({-1, 0.4F, 0.5F, 9, 10})));
   using namespace std::string_literals;
   for (const std::string& text :
        {"-1\n0.5\n10"s, "\xEF\xBB\xBF-1\r\n\r\n0.5\r\n+1E1\r\n\r\n"s, "-1\r0.5\r10\r"s,
         "My levels\nLevel;\n\"-1\";\n 0.5 ; # half\n;\n10;\n"s,
         "\xFF\xFE-\0001\0\r\0\n\0.\0005\0\r\0\n\0001\0000\0"s}) {
-    write_file(sandbox.path("l.txt"), text);
+    sandbox.write("l.txt", text);
     CHECK(counts_of(sandbox, range + "--input s.npy --levels-file l.txt") == "0:2 1:2");
   }
 }
@@ -127,7 +127,7 @@ TEST_CASE("levels can come through a pipe", "[histogram]") {
   Sandbox sandbox;
   REQUIRE(mkfifo(sandbox.path("pipe").c_str(), 0600) == 0);
   const pid_t process = sandbox.start(range + "--elements [10,20] --levels-file pipe");
-  write_file(sandbox.path("pipe"), "0\n10\n20\n");
+  sandbox.write("pipe", "0\n10\n20\n");
   CHECK(cells(sandbox.wait(process).rows(), "status") == "ok ok");
 }
 
@@ -178,7 +178,7 @@ TEST_CASE("a file of samples that does not fit is refused", "[histogram]") {
   CHECK(run(even + "--input absent.npy").code == exit_code::failure);
 
   Sandbox sandbox;
-  write_file(sandbox.path("rgb.npy"), npy("<i4", "(1, 2, 3)", ints));
+  sandbox.write("rgb.npy", npy("<i4", "(1, 2, 3)", ints));
   CHECK(counts_of(sandbox, "histogram openmp multi-even --input rgb.npy --lower 0 --bins 2" +
                                quickly) == "0:1 1:1 0:1 1:1 0:1 1:1");
   CHECK_CONTAINS(sandbox.run(even + "--input rgb.npy").err, "6 of 6 samples lie outside");
@@ -207,17 +207,24 @@ TEST_CASE("saved counts overwrite nothing of the run", "[histogram]") {
   check_refused(small + "--bins [2,3] --save-counts c.csv", "would overwrite each other");
   check_refused(small + "--save-counts c.csv -o ./c.csv", "also a result file");
   Sandbox sandbox;
-  write_file(sandbox.path("s.bin"), "abcd");
+  sandbox.write("s.bin", "abcd");
   CHECK(sandbox.run(even + "--input s.bin --save-counts s.bin").code == exit_code::usage);
-  CHECK(read_file(sandbox.path("s.bin")) == "abcd");
+  CHECK(sandbox.read("s.bin") == "abcd");
   run_ok(sandbox,
          small + "--entropy 0 --bins [n=1,2] --save-counts [n=new/a.csv,b.csv] --copies [1,4]");
-  CHECK(read_file(sandbox.path("new/a.csv")) == "channel,bin,count\n0,0,100\n");
-  CHECK(read_file(sandbox.path("b.csv")) == "channel,bin,count\n0,0,0\n0,1,100\n");
+  CHECK(sandbox.read("new/a.csv") == "channel,bin,count\n0,0,100\n");
+  CHECK(sandbox.read("b.csv") == "channel,bin,count\n0,0,0\n0,1,100\n");
+}
+
+TEST_CASE("32-bit arithmetic is exact up to its limits, and is not used beyond", "[histogram]") {
+  run_ok(even + "--elements 3e6 --dtype [int32,int64] --lower -7 --bins [3,1048573,2^20,1048577] "
+                "--upper [1073741816,1073741817,1073741818,2^31]");
 }
 
 TEST_CASE("2^25 bins need no more scratch than is allowed", "[histogram]") {
-  const CsvRow row = run_ok(even + "--elements 2^22 --bins 2^25 --threads 4").at(0);
+  const CsvRow row =
+      run_ok("histogram openmp even native --profile --elements 2^25 --bins 2^25 --threads 4")
+          .at(0);
   CHECK(number(row, "scratch-bytes") <= 64e6);
 }
 

@@ -37,7 +37,7 @@ TEST_CASE("a user's own CUB is the one that runs, and its errors are seen",
           "[gpu][cuda][histogram-gpu]") {
   Sandbox sandbox;
   fs::create_directories(sandbox.path("mine/cub/device"));
-  write_file(sandbox.path("mine/cub/device/device_histogram.cuh"), R"(
+  sandbox.write("mine/cub/device/device_histogram.cuh", R"(
     #include <cuda/std/array>
     namespace cub { struct DeviceHistogram {
       template <int, int, class... Arguments>

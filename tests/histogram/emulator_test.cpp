@@ -24,6 +24,27 @@ TEST_CASE("packed counts survive their overflow", "[histogram-emulator]") {
                       one_shape);
 }
 
+TEST_CASE("buckets take spread samples, also those that overflow them", "[histogram-emulator]") {
+  EmulatedSandbox sandbox;
+  const std::string command =
+      "histogram cuda-hip even --partition --bins 300007 --lower 0 --upper 300007" + one_shape;
+  const std::string idle =
+      sandbox.plant("histogram/gpu_partition.cu", "atomicAdd(counts + (pair >> 16U), 1U);", "");
+  check_wrong(sandbox.run(command + "--elements 70001" + idle), "wrong");
+  run_ok(sandbox, command + "--elements 70001 --entropy 0.201" + idle); // the cache has counted
+
+  // The probe looks at the first 32 of each 500, which are all distinct. The rest are equal.
+  std::vector<std::int32_t> samples(std::size_t{256} * 500);
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    samples[i] = i % 500 < 32 ? static_cast<std::int32_t>(i) : 7;
+  }
+  sandbox.write("samples.bin", {reinterpret_cast<const char*>(samples.data()), 4 * samples.size()});
+  run_ok(sandbox, command + "--input samples.bin");
+  check_wrong(sandbox.run(command + "--input samples.bin" +
+                          sandbox.plant("histogram/gpu_partition.cu", "++spilled_;", "")),
+              "wrong");
+}
+
 TEST_CASE("planted GPU histograms get no rate on the emulator", "[histogram-emulator]") {
   EmulatedSandbox sandbox;
   check_planted_gpu_histograms(sandbox, ungated);

@@ -76,7 +76,6 @@ TEST_CASE("a worker that raises or dies fails its point, and the sweep goes on",
 }
 
 TEST_CASE("no worker outlives gbench, even in a kernel that never returns", "[python]") {
-  using namespace std::chrono_literals;
   for (const int signal : {SIGTERM, SIGKILL}) {
     Sandbox sandbox;
     sandbox.environment["TMPDIR"] = sandbox.path("");
@@ -84,16 +83,10 @@ TEST_CASE("no worker outlives gbench, even in a kernel that never returns", "[py
                               "os.rename('p', 'pid'); time.sleep(600)";
     const pid_t gbench = sandbox.start("stencils numpy basic copy --domain 9 8 7" + options() +
                                        sandbox.plant(numpy_file, numpy_copy, stall));
-    const auto comes_true = [](const std::function<bool()>& condition) {
-      for (int attempt = 0; attempt < 3000 && !condition(); ++attempt) {
-        std::this_thread::sleep_for(20ms);
-      }
-      return condition();
-    };
     REQUIRE(comes_true([&] { return fs::exists(sandbox.path("pid")); }));
     kill(gbench, signal);
     CHECK(sandbox.wait(gbench).code == (signal == SIGKILL ? -SIGKILL : 128 + SIGTERM));
-    const fs::path program = "/proc/" + read_file(sandbox.path("pid")) + "/exe";
+    const fs::path program = "/proc/" + sandbox.read("pid") + "/exe";
     CHECK(comes_true([&] {
       std::error_code gone;
       return !fs::exists(program, gone);

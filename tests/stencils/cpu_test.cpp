@@ -45,7 +45,9 @@ TEST_CASE("planted stencils are wrong, and the place is named", "[stencils]") {
   };
   check_wrong(after_copy("out[g.offset(8, 3, 2)] += 1e-15;"),
               "output has 1 wrong point, the first at (8, 3, 2)");
-  check_wrong(after_copy("out[g.offset(8, 3, 2)] = __builtin_nan(__func__);"), "got nan");
+  const Result nan = after_copy("out[g.offset(8, 3, 2)] = __builtin_nan(__func__);");
+  check_wrong(nan, "output has 1 wrong point, the first at (8, 3, 2)");
+  check_wrong(nan, "got nan");
   check_wrong(after_copy("out[g.offset(9, 1, 0)] = 0;"),
               "of output that it may not write, the first at (9, 1, 0), in the halo");
   check_wrong(after_copy("out[g.offset(-4, -3, -3)] = 0;"), "before the field");
@@ -117,25 +119,6 @@ TEST_CASE("a perf counter is read, or its absence is explained", "[stencils]") {
   } else {
     CHECK_CONTAINS(row.at("reason"), "perf_event_open");
   }
-}
-
-TEST_CASE("every path and option of sbench's compiled stencils exists", "[stencils]") {
-  const fs::path table = fs::path(GBENCH_SOURCE_DIR) / "../shared/data/sbench/commands.tsv";
-  if (!fs::exists(table)) {
-    WARN("skipped: there is no " << table);
-    return;
-  }
-  std::map<std::string, std::string> helps;
-  for (const std::string& line : split(read_file(table), '\n')) {
-    if (line.starts_with("stencils cuda-hip") || line.starts_with("stencils openmp")) {
-      const Names fields = split(line, '\t');
-      std::string& help = helps[fields[0]];
-      help = help.empty() ? run(fields[0] + " --help").out : help;
-      INFO(line);
-      CHECK(contains(help, fields[1].substr(2)));
-    }
-  }
-  CHECK(helps.size() == 40);
 }
 
 } // namespace

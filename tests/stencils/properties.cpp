@@ -2,30 +2,19 @@
 
 #include "gbench/errors.hpp"
 #include "support/catch.hpp"
-
-#include <random>
+#include "support/chance.hpp"
 
 namespace gbench::test {
 namespace {
 
-class Chooser {
-public:
-  explicit Chooser(unsigned seed) : random_(seed) {}
-
-  std::string one_of(const Names& choices) { return choices[random_() % choices.size()]; }
-
-  /// A range that moves with the others of its command.
-  std::string sweep(unsigned least, unsigned most) {
-    Names values{std::to_string(least)};
-    while (values.size() < 6) {
-      values.push_back(std::to_string(least + (random_() % (most - least + 1))));
-    }
-    return "[n=" + join(values, ",") + "]";
+/// A range that moves with the others of its command.
+std::string sweep(Chance& choose, int least, int most) {
+  Names values{std::to_string(least)};
+  while (values.size() < 6) {
+    values.push_back(std::to_string(choose.between(least, most)));
   }
-
-private:
-  std::mt19937 random_;
-};
+  return "[n=" + join(values, ",") + "]";
+}
 
 const Parameter* find_option(const Benchmark& benchmark, const std::string& name) {
   const auto found = std::ranges::find(benchmark.parameters, name, &Parameter::name);
@@ -33,21 +22,21 @@ const Parameter* find_option(const Benchmark& benchmark, const std::string& name
 }
 
 /// What is compiled in stays the same within a command, and all else is swept.
-std::string random_problem(Chooser& choose, const Benchmark& benchmark) {
+std::string random_problem(Chance& choose, const Benchmark& benchmark) {
   const bool advection = contains(benchmark.path, "advection");
   const unsigned reach = contains(benchmark.path, "diffusion") ? 2 : 1;
   const std::string levels = advection && benchmark.device == DeviceKind::gpu
                                  ? choose.one_of({"2", "5", "11", "16"})
-                                 : choose.sweep(2, 7);
+                                 : sweep(choose, 2, 7);
   // The list fixes the order in which the random numbers are drawn.
   Names words{"--domain",
-              choose.sweep(1, 140),
-              choose.sweep(1, 20),
+              sweep(choose, 1, 140),
+              sweep(choose, 1, 20),
               levels,
               "--halo",
-              choose.sweep(reach, 4),
-              choose.sweep(reach, 3),
-              choose.sweep(contains(benchmark.path, "basic") && !advection ? 1 : 0, 2),
+              sweep(choose, reach, 4),
+              sweep(choose, reach, 3),
+              sweep(choose, contains(benchmark.path, "basic") && !advection ? 1 : 0, 2),
               "--layout",
               choose.one_of({"2 1 0", "2 1 0", "2 0 1", "1 2 0", "0 2 1", "1 0 2", "0 1 2"}),
               "--dtype",
@@ -63,7 +52,7 @@ std::string random_problem(Chooser& choose, const Benchmark& benchmark) {
   return join(words, " ");
 }
 
-std::string random_block(Chooser& choose, const Benchmark& benchmark, const std::string& loop,
+std::string random_block(Chance& choose, const Benchmark& benchmark, const std::string& loop,
                          int arity) {
   if (loop == "1D" && benchmark.device == DeviceKind::gpu) {
     return choose.one_of({"96 1 1", "1 50 1", "1 1 32"});
@@ -75,7 +64,7 @@ std::string random_block(Chooser& choose, const Benchmark& benchmark, const std:
   return join(sizes, " ");
 }
 
-std::string random_tuning(Chooser& choose, const Benchmark& benchmark) {
+std::string random_tuning(Chance& choose, const Benchmark& benchmark) {
   Names words{"--alignment", choose.one_of({"0", "8", "24", "64", "256"}),
               "--offset-allocations=[n=1,0,1,0,1,0]"};
   std::string loop;
@@ -113,8 +102,7 @@ std::string random_tuning(Chooser& choose, const Benchmark& benchmark) {
 
 void check_stencil_properties(Sandbox& sandbox, const std::string& path, unsigned round,
                               const std::string& options) {
-  Chooser choose((100 * static_cast<unsigned>(std::stoul("0" + environment("GBENCH_TEST_SEED")))) +
-                 round);
+  Chance choose(round);
   std::map<std::string, int> statuses;
   for (const Benchmark& benchmark : catalogue().benchmarks) {
     if (!benchmark.path.starts_with(path)) {

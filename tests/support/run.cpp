@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <fcntl.h>
 #include <sys/wait.h>
+#include <thread>
 #include <unistd.h>
 
 namespace gbench::test {
@@ -98,6 +99,10 @@ pid_t Sandbox::start(const std::string& command) {
   for (const auto& [name, value] : environment) {
     setenv(name.c_str(), value.c_str(), 1);
   }
+  for (const auto& [resource, limit] : limits) {
+    const rlimit both{limit, RLIM_INFINITY};
+    setrlimit(resource, &both);
+  }
   if (change_machine || own_catalogue != nullptr) {
     Machine machine;
     if (change_machine) {
@@ -142,6 +147,30 @@ std::string Sandbox::plant(const std::string& file, const std::string& from,
 void Sandbox::write(const std::string& name, const std::string& content) const {
   fs::create_directories(path(name).parent_path());
   write_file(path(name), content);
+}
+
+std::ptrdiff_t Sandbox::lines(const std::string& name) const {
+  return fs::exists(path(name)) ? std::ranges::count(read(name), '\n') : 0;
+}
+
+bool comes_true(const std::function<bool()>& condition) {
+  for (int attempt = 0; attempt < 6000 && !condition(); ++attempt) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  return condition();
+}
+
+Names smoke_tests(DeviceKind device, Code code) {
+  Names commands;
+  for (const Benchmark& benchmark : catalogue().benchmarks) {
+    for (const std::string& options : benchmark.smoke_tests) {
+      if (benchmark.device == device && benchmark.code == code) {
+        commands.push_back(fmt::format("{} {} ", benchmark.path, options));
+      }
+    }
+  }
+  REQUIRE(!commands.empty());
+  return commands;
 }
 
 std::string binary() {

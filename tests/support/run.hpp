@@ -9,6 +9,7 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <sys/resource.h>
 #include <sys/types.h>
 #include <vector>
 
@@ -40,6 +41,8 @@ public:
   const Catalogue* own_catalogue = nullptr;
   /// A file in the folder that becomes stdin.
   std::string input;
+  /// Soft limits, by the numbers of setrlimit.
+  std::map<int, rlim_t> limits;
 
   /// The command's words are split at spaces, unless in double quotes.
   Result run(const std::string& command) { return wait(start(command)); }
@@ -50,6 +53,10 @@ public:
   [[nodiscard]] fs::path path(const std::string& name) const { return folder_.path() / name; }
 
   void write(const std::string& name, const std::string& content) const;
+  [[nodiscard]] std::string read(const std::string& name) const { return read_file(path(name)); }
+  [[nodiscard]] CsvRows rows(const std::string& name) const { return parse_csv(read(name)); }
+  /// 0 while the file is not there.
+  [[nodiscard]] std::ptrdiff_t lines(const std::string& name) const;
 
   /// Copies kernels/ to `edited`, with the one `from` in `file` replaced. Returns the option.
   [[nodiscard]] std::string plant(const std::string& file, const std::string& from,
@@ -73,6 +80,19 @@ void check_refused(const std::string& command, const std::string& cause);
 
 /// Every row must be wrong, with no time or rate, for a reason that holds `reason`.
 void check_wrong(const Result& result, const std::string& reason);
+
+/// Asks again and again, for up to a minute.
+bool comes_true(const std::function<bool()>& condition);
+
+/// The path and options of each smoke test of the catalogue's benchmarks of this kind.
+Names smoke_tests(DeviceKind device, Code code);
+
+/// It reserves terabytes of addresses, and so cannot start under a limit on memory.
+#ifdef GBENCH_SANITIZE
+inline constexpr bool has_address_sanitizer = true;
+#else
+inline constexpr bool has_address_sanitizer = false;
+#endif
 
 /// Options that keep a test short.
 inline const std::string quickly = " --ntimes 3 --no-batch --throttle-threshold 0 ";

@@ -41,6 +41,19 @@ std::string write(Format format, Report report) {
   return read_file(folder.path() / "out");
 }
 
+TEST_CASE("a table flags a throttled row", "[results]") {
+  Schema flagged = schema;
+  flagged.push_back({.name = column::throttled, .is_switch = true});
+  const TemporaryFolder folder;
+  Outputs outputs({{Format::table, folder.path() / "out"}}, flagged, Report::all_medians, {});
+  Row row;
+  row.set(column::status, status::ok);
+  row.set(column::throttled, true);
+  outputs.add(row);
+  outputs.finish();
+  CHECK_CONTAINS(read_file(folder.path() / "out"), "throttled");
+}
+
 TEST_CASE("a table shows what varies, and states once what is constant", "[results]") {
   CHECK(write(Format::table, Report::all_medians) == "  problem    type float32\n"
                                                      "\n"

@@ -78,8 +78,7 @@ void add_curves(Chart& chart, const Frame& frame, const Roles& roles, const Seri
     std::ranges::sort(curves, {}, [](const Rows& curve) { return curve.front(); });
   }
   for (const Rows& curve_rows : curves) {
-    const std::string label =
-        label_of(roles.apart, curve_rows.front(), how.auto_group || !how.groups.empty());
+    const std::string label = label_of(roles.apart, curve_rows.front(), how.pools());
     Curve curve{label.empty() && chart.bars ? frame[column::name].text(0) : label};
     const std::vector<Rows> points = group_rows(curve_rows, {&along});
     const Series heights = aggregate(values, points, how.aggregation);
@@ -126,7 +125,7 @@ Axis y_axis(const Chart& chart, bool may_be_logarithmic) {
 Chart make_chart(Frame frame, const Glossary& glossary, const ChartRequest& request) {
   frame.keep(ok_rows(frame));
   const Arrangement& how = request.arrangement;
-  if (how.groups.empty() && !how.auto_group) {
+  if (!how.pools()) {
     if (const Rows sweep = longest_sweep(frame); sweep.size() < frame.size) {
       console::note(fmt::format("{} rows of other benchmarks are left out; --filter chooses",
                                 frame.size - sweep.size()));
@@ -160,8 +159,7 @@ Chart make_chart(Frame frame, const Glossary& glossary, const ChartRequest& requ
       (how.aggregation == Aggregation::median ? "" : name_of(how.aggregation) + " of ") +
       values.name() + (scale.unit.empty() ? "" : " (" + scale.unit + ")");
   name_chart(chart, frame, glossary);
-  if ((how.auto_group || !how.groups.empty()) && roles.apart.size() == 1 &&
-      roles.apart.front()->column().kind != Kind::label) {
+  if (how.pools() && roles.apart.size() == 1 && roles.apart.front()->column().kind != Kind::label) {
     chart.key_title = roles.apart.front()->name();
   }
   if (!roles.pooled.empty()) {

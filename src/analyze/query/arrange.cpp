@@ -159,7 +159,7 @@ Keys group_keys(const Frame& frame, const Arrangement& how) {
 }
 
 Arranged arrange(Frame frame, const Arrangement& how) {
-  const bool groups = how.auto_group || !how.groups.empty();
+  const bool groups = how.pools();
   const Keys keys = groups ? group_keys(frame, how) : Keys{&frame.require(column::row)};
   const Keys values = shown_columns(frame, keys, how, groups);
   Arranged result{{frame.size}};

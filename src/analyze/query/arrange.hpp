@@ -14,6 +14,8 @@ struct Arrangement {
   bool unstack = false;
   Names selection{};
   bool sort = false;
+
+  [[nodiscard]] bool pools() const { return auto_group || !groups.empty(); }
 };
 
 /// Throws UsageError for an unknown column.

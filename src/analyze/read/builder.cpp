@@ -62,10 +62,11 @@ Builder::Slot Builder::column(std::string_view name) {
     return add({.column = {std::string(name), Kind::tuning}, .inferred = true});
   }
   const Column& known = term->column;
-  return add({.column = known,
-              .inferred = term->mixed,
-              .is_known = true,
-              .is_plain = known.numeric && (known.kind == Kind::result || known.name == "row")});
+  return add(
+      {.column = known,
+       .inferred = term->mixed,
+       .is_known = true,
+       .is_plain = known.numeric && (known.kind == Kind::result || known.name == column::row)});
 }
 
 Builder::Slot Builder::axis(std::string_view name) {

@@ -1,9 +1,11 @@
+#include "results/csv.hpp"
 #include "analyze/read/csv_parser.hpp"
 #include "analyze/read/formats.hpp"
 #include "analyze/read/nvbench.hpp"
 #include "base/text.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <future>
 #include <optional>
 
@@ -55,16 +57,6 @@ Header find_header(std::string_view head, char line_end, const Glossary& glossar
   return best;
 }
 
-/// Undoes csv_text's guard against formulas.
-std::string_view unguarded(std::string_view text) {
-  if (!text.starts_with('\'')) {
-    return text;
-  }
-  const std::size_t first = text.find_first_not_of("' \t\r\n");
-  const bool guarded = first != std::string_view::npos && contains("=+-@", text.substr(first, 1));
-  return text.substr(guarded ? 1 : 0);
-}
-
 class RowReader {
 public:
   RowReader(Names titles, Builder& builder, Source& source)
@@ -83,16 +75,24 @@ public:
     if (is_blank(fields) || repeats_header(fields)) {
       return;
     }
+    // A newer version may spell any other cell in a way that is not known here.
+    if (version_field_ < fields.size() && fields[version_field_] != version_) {
+      version_ = fields[version_field_];
+      if (const double version = builder_.number(builder_.column(column::format_version), version_);
+          !std::isnan(version)) {
+        check_format_version(version);
+      }
+    }
     if (fields.size() < titles_.size() || !is_blank(fields.subspan(titles_.size()))) {
       throw Malformed("the row has {} fields, and the header names {}", fields.size(),
                       titles_.size());
     }
     for (std::size_t index = 0; index < nvbench_readers_.size(); ++index) {
-      nvbench_readers_[index](unguarded(fields[index]));
+      nvbench_readers_[index](without_formula_guard(fields[index]));
     }
     for (std::size_t index = 0; index < slots_.size(); ++index) {
       if (const std::optional<Builder::Slot> slot = slots_[index]) {
-        builder_.put(*slot, unguarded(fields[index]));
+        builder_.put(*slot, without_formula_guard(fields[index]));
       } else if (!fields[index].empty()) {
         throw Malformed("field {} has a value, and no name in the header", index + 1);
       }
@@ -136,10 +136,13 @@ private:
         slots_.emplace_back();
         continue;
       }
-      const Builder::Slot slot = builder_.column(is_index ? column::row : unguarded(title));
+      const Builder::Slot slot =
+          builder_.column(is_index ? column::row : without_formula_guard(title));
       if (std::ranges::count(slots_, slot) > 0) {
         throw Malformed("the header has the column {} twice", title);
       }
+      version_field_ =
+          builder_.name(slot) == column::format_version ? slots_.size() : version_field_;
       slots_.emplace_back(slot);
     }
   }
@@ -150,6 +153,8 @@ private:
   std::vector<std::optional<Builder::Slot>> slots_;
   std::vector<nvbench::CellReader> nvbench_readers_;
   std::string last_cell_;
+  std::size_t version_field_ = SIZE_MAX;
+  std::string version_;
 };
 
 template <class Step>

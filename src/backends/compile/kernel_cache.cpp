@@ -1,26 +1,15 @@
 #include "backends/compile/kernel_cache.hpp"
 
 #include "backends/compile/sources.hpp"
-#include "base/console.hpp"
 #include "base/text.hpp"
 #include "gbench/errors.hpp"
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 #include <algorithm>
 #include <future>
 #include <map>
-#include <sys/stat.h>
-#include <unistd.h>
 
 namespace gbench {
 namespace {
-
-std::string hash(const std::string& text) {
-  const XXH128_hash_t digest = XXH3_128bits(text.data(), text.size());
-  return fmt::format("{:016x}{:016x}", digest.high64, digest.low64);
-}
 
 /// Changes when a file at or below `root` does.
 std::string stamp_tree(const fs::path& root) {
@@ -38,7 +27,7 @@ std::string stamp_tree(const fs::path& root) {
     stamp(entry);
   }
   std::ranges::sort(stamps);
-  return hash(join(stamps, "\n"));
+  return digest(join(stamps, "\n"));
 }
 
 /// Users point -I at a checkout that they are editing, so its files are part of the key.
@@ -63,44 +52,21 @@ std::string stamp_user_headers(const Names& flags) {
   return result;
 }
 
-/// The cache, or a folder for this run alone if the cache cannot be written.
-fs::path writable_folder() {
-  fs::path folder = cache_folder();
-  std::error_code error;
-  fs::create_directories(folder.parent_path(), error);
-  // Only the owner may write here, because what lies here gets executed.
-  mkdir(folder.c_str(), S_IRWXU);
-  if (access(folder.c_str(), W_OK | X_OK) == 0 && fs::is_directory(folder, error)) {
-    return folder;
-  }
-  static const TemporaryFolder substitute = [&] {
-    console::note(fmt::format(
-        "warning: cannot write {}, so kernels are not kept; set XDG_CACHE_HOME", folder.string()));
-    return TemporaryFolder();
-  }();
-  return substitute.path();
+std::string name_of(const std::string& source, const Compiler& compiler) {
+  // Releases that share a cache must not meet each other's kind of file.
+  const std::string file_layout = "sealed";
+  return digest(join({source, compiler.version, compiler.target, join(compiler.flags, "\n"),
+                      stamp_user_headers(compiler.flags), file_layout},
+                     std::string_view("\0", 1))) +
+         compiler.output_extension;
 }
 
-/// Other nodes may share the folder, so a file appears whole or not at all.
-void publish(const fs::path& file, const fs::path& destination) {
-  const TemporaryFolder staging(destination.parent_path());
-  const fs::path copy = staging.path() / destination.filename();
-  fs::copy_file(file, copy);
-  fs::rename(copy, destination);
-}
-
-std::string key_of(const std::string& source, const Compiler& compiler) {
-  return hash(join({source, compiler.version, compiler.target, join(compiler.flags, "\n"),
-                    stamp_user_headers(compiler.flags)},
-                   std::string_view("\0", 1)));
-}
-
-/// The file is there afterwards if this succeeded.
-Outcome compile_to(const fs::path& file, const std::string& source, const Compiler& compiler) {
+/// The file is in the cache afterwards if this succeeded.
+Outcome compile_to(const std::string& name, const std::string& source, const Compiler& compiler) {
   const TemporaryFolder work;
-  Outcome outcome = compiler.run(source, work.path() / file.filename());
-  if (outcome.status == 0 && fs::exists(work.path() / file.filename())) {
-    publish(work.path() / file.filename(), file);
+  Outcome outcome = compiler.run(source, work.path() / name);
+  if (outcome.status == 0 && fs::exists(work.path() / name)) {
+    store_cached(name, read_file(work.path() / name));
   }
   return outcome;
 }
@@ -116,41 +82,31 @@ std::string first_error(const Outcome& outcome) {
 
 } // namespace
 
-fs::path cache_folder() {
-  const std::string base = environment("XDG_CACHE_HOME");
-  return fs::absolute(base.empty() ? environment("HOME") + "/.cache" : base) / "gbench";
-}
-
 fs::path compile_cached(const Program& program, const Point& point, const Compiler& compiler) {
   const std::string source = program_source(program, point);
-  const std::string key = key_of(source, compiler);
-  const std::string name = key + compiler.output_extension;
-  if (std::error_code unreadable; fs::exists(cache_folder() / name, unreadable)) {
-    return cache_folder() / name;
-  }
-  fs::path compiled = writable_folder() / name;
+  const std::string name = name_of(source, compiler);
   // A sweep over sizes would otherwise repeat one failed compilation at every point.
   static std::map<std::string, std::string> failures;
-  if (!fs::exists(compiled) && !failures.contains(key)) {
-    const Outcome outcome = compile_to(compiled, source, compiler);
-    if (!fs::exists(compiled)) {
-      const fs::path log = compiled.parent_path() / (key + ".log");
-      write_file(log, outcome.output);
-      failures[key] = fmt::format("{} could not compile {}; its output is in {}\n{}", compiler.name,
-                                  program.file, log.string(), first_error(outcome));
+  if (!failures.contains(name)) {
+    if (const std::optional<fs::path> cached = find_cached(name)) {
+      return *cached;
     }
+    const Outcome outcome = compile_to(name, source, compiler);
+    if (const std::optional<fs::path> compiled = find_cached(name)) {
+      return *compiled;
+    }
+    const fs::path log = store_log(fs::path(name).replace_extension("log"), outcome.output);
+    failures[name] = fmt::format("{} could not compile {}; its output is in {}\n{}", compiler.name,
+                                 program.file, log.string(), first_error(outcome));
   }
-  if (failures.contains(key)) {
-    throw PointFailure("{}", failures[key]);
-  }
-  return compiled;
+  throw PointFailure("{}", failures[name]);
 }
 
 void CompileBatch::add(const Program& program, const Point& point, const Compiler& compiler) {
   const std::string source = program_source(program, point);
-  const std::string name = key_of(source, compiler) + compiler.output_extension;
-  if (std::error_code unreadable; !fs::exists(cache_folder() / name, unreadable)) {
-    missing_.try_emplace(writable_folder() / name, source, compiler);
+  if (const std::string name = name_of(source, compiler);
+      !missing_.contains(name) && !find_cached(name)) {
+    missing_.try_emplace(name, source, compiler);
   }
 }
 
@@ -169,23 +125,6 @@ void CompileBatch::run(int threads) {
       std::min(static_cast<std::size_t>(threads), missing_.size()));
   std::ranges::generate(workers, [&] { return std::async(std::launch::async, work); });
   std::ranges::for_each(workers, &std::future<void>::get);
-}
-
-CacheContent inspect_cache() {
-  CacheContent content;
-  if (fs::is_directory(cache_folder())) {
-    for (const fs::directory_entry& entry : fs::directory_iterator(cache_folder())) {
-      if (entry.is_regular_file()) {
-        content.files += 1;
-        content.bytes += static_cast<std::int64_t>(entry.file_size());
-      }
-    }
-  }
-  return content;
-}
-
-void clear_cache() {
-  fs::remove_all(cache_folder());
 }
 
 } // namespace gbench

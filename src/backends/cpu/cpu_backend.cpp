@@ -5,6 +5,7 @@
 #include "backends/cpu/host_memory.hpp"
 #include "backends/cpu/processor.hpp"
 #include "backends/cpu/team.hpp"
+#include "backends/loaded_modules.hpp"
 #include "base/text.hpp"
 #include "gbench/errors.hpp"
 #include "gbench/options.hpp"
@@ -39,9 +40,9 @@ std::optional<PerfEvent> event_of(const Point& point) {
 
 class CpuDevice : public OpenDevice {
 public:
-  CpuDevice(const DeviceInfo& info, Point point)
-      : info_(info), point_(std::move(point)), team_(static_cast<int>(point_[options::threads])),
-        stopwatch_(team_, event_of(point_)) {}
+  CpuDevice(const DeviceInfo& info, LoadedModules<SharedLibrary>& libraries, Point point)
+      : info_(info), libraries_(libraries), point_(std::move(point)),
+        team_(static_cast<int>(point_[options::threads])), stopwatch_(team_, event_of(point_)) {}
 
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
 
@@ -59,11 +60,14 @@ public:
 
   Kernel load(const Program& program, const std::string& entry) override {
     team_.release_main_thread();
-    const SharedLibrary library(compile_cached(program, point_, host_compiler(program, point_)));
+    const fs::path image = compile_cached(program, point_, host_compiler(program, point_));
+    const SharedLibrary library =
+        libraries_.get(image, [&] { return SharedLibrary(image, "omp_get_thread_num"); });
     team_.adopt(library);
     const auto function = library.symbol<void (*)(const void*)>(entry.c_str());
-    return Kernel(
-        [function](const Shape&, const void* arguments, std::size_t) { function(arguments); });
+    return Kernel([library, function](const Shape&, const void* arguments, std::size_t) {
+      function(arguments);
+    });
   }
 
   std::function<void()> record_graph(const std::function<void()>& /*work*/) override {
@@ -76,6 +80,7 @@ public:
 
 private:
   const DeviceInfo& info_;
+  LoadedModules<SharedLibrary>& libraries_;
   Point point_;
   Team team_;
   CpuStopwatch stopwatch_;
@@ -117,11 +122,12 @@ public:
   }
 
   std::unique_ptr<OpenDevice> open(const Point& point) override {
-    return std::make_unique<CpuDevice>(devices_.front(), point);
+    return std::make_unique<CpuDevice>(devices_.front(), libraries_, point);
   }
 
 private:
   std::vector<DeviceInfo> devices_{describe_cpu()};
+  LoadedModules<SharedLibrary> libraries_;
 };
 
 } // namespace

@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <chrono>
 #include <cstring>
-#include <numeric>
 
 namespace gbench {
 namespace {
@@ -45,15 +44,10 @@ double CpuStopwatch::clock_share() {
 
 void CpuStopwatch::evict_caches() {
   constexpr std::size_t line = 64;
-  constexpr std::uint64_t assumed_cache = std::uint64_t{64} << 20U;
   const bool first_time = !eviction_buffer_;
   if (first_time) {
-    // All levels count, since a victim cache holds none of what the levels below it hold.
-    const std::vector<std::uint64_t> levels = topology().cache_bytes();
-    const std::uint64_t caches =
-        levels.empty() ? assumed_cache : std::accumulate(levels.begin(), levels.end(), 0UL);
     const auto threads = static_cast<std::size_t>(team_.size());
-    bytes_per_thread_ = eviction_factor * caches / threads / line * line;
+    bytes_per_thread_ = eviction_factor * topology().total_cache_bytes() / threads / line * line;
     eviction_buffer_ = allocate_host(bytes_per_thread_ * threads, HugePages::transparent);
   }
   team_.run([&](int thread) {

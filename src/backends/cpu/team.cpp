@@ -1,5 +1,6 @@
 #include "backends/cpu/team.hpp"
 
+#include "base/crashes.hpp"
 #include "base/text.hpp"
 #include "gbench/errors.hpp"
 #include "gbench/options.hpp"
@@ -22,8 +23,10 @@ Team::Team(int threads) : threads_(threads), process_affinity_(topology().affini
 
 void Team::adopt(const SharedLibrary& library) {
   entry_ = library.symbol<Entry>("gbench_run_on_team");
+  library_ = library;
   const bool pin = !user_places_threads();
   const int started = run([&](int thread) {
+    prepare_thread_for_crash();
     if (pin) {
       topology().pin(thread, threads_);
     }

@@ -4,6 +4,7 @@
 #include "base/shared_library.hpp"
 
 #include <functional>
+#include <optional>
 
 namespace gbench {
 
@@ -35,6 +36,7 @@ private:
 
   int threads_;
   Topology::Affinity process_affinity_;
+  std::optional<SharedLibrary> library_;
   Entry entry_ = nullptr;
 };
 

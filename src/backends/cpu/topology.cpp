@@ -5,6 +5,8 @@
 
 #include <hwloc.h>
 
+#include <numeric>
+
 #include <algorithm>
 #include <cstdlib>
 
@@ -70,6 +72,12 @@ std::vector<std::uint64_t> Topology::cache_bytes() const {
     }
   }
   return levels;
+}
+
+std::uint64_t Topology::total_cache_bytes() const {
+  constexpr std::uint64_t assumed = std::uint64_t{64} << 20U;
+  const std::vector<std::uint64_t> levels = cache_bytes();
+  return levels.empty() ? assumed : std::accumulate(levels.begin(), levels.end(), std::uint64_t{0});
 }
 
 void Topology::pin(int thread, int threads) const {

@@ -22,6 +22,9 @@ public:
   /// Summed over all instances, from L1 data up to the last level.
   [[nodiscard]] std::vector<std::uint64_t> cache_bytes() const;
 
+  /// All levels count for eviction, since a victim cache holds none of what those below it hold.
+  [[nodiscard]] std::uint64_t total_cache_bytes() const;
+
   /// Pins the calling thread: spread evenly over the cores, then over their hardware threads.
   void pin(int thread, int threads) const;
 

@@ -2,6 +2,7 @@
 
 #include "backends/compile/kernel_cache.hpp"
 #include "backends/gpu/gpu_stopwatch.hpp"
+#include "backends/loaded_modules.hpp"
 #include "base/shared_library.hpp"
 #include "gbench/errors.hpp"
 #include "gbench/options.hpp"
@@ -13,7 +14,7 @@ namespace gbench {
 struct GpuBackend::Gpu {
   const DeviceInfo& info;
   std::unique_ptr<GpuRuntime> runtime;
-  std::map<fs::path, Module> modules{};
+  LoadedModules<Module> modules{};
   std::unique_ptr<GpuStopwatch> stopwatch{};
   /// On the host's clock: when the driver should have wiped the memory that was freed.
   double wiped_at = 0;
@@ -103,16 +104,8 @@ private:
   }
 
   Module module_of(const Program& program) {
-    // Bounds what a sweep over tuning options keeps loaded. Kernels in use hold their own module.
-    constexpr std::size_t max_modules = 32;
     const fs::path image = compile(program);
-    if (!gpu_.modules.contains(image)) {
-      if (gpu_.modules.size() == max_modules) {
-        gpu_.modules.clear();
-      }
-      gpu_.modules.emplace(image, runtime_.load_module(read_file(image)));
-    }
-    return gpu_.modules.at(image);
+    return gpu_.modules.get(image, [&] { return runtime_.load_module(read_file(image)); });
   }
 
   Backend& backend_;

@@ -9,8 +9,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include <numeric>
-
 namespace gbench {
 namespace {
 
@@ -49,6 +47,11 @@ public:
                    "JAX takes every core that it may use; narrow them with taskset");
     }
     cpu_.choose_options(point, device, code);
+    if (framework_ == "numba" && point[options::threads] > topology().hardware_threads()) {
+      point.refuse(options::threads,
+                   fmt::format("Numba runs at most a thread for each CPU, which is {} here",
+                               topology().hardware_threads()));
+    }
     worker_for(point);
     if (framework_ == "jax") {
       point.set(options::threads, Unset{});
@@ -91,12 +94,11 @@ public:
                             {"platform", point.value_or(options::platform, "cpu")}});
     Point verifying = point;
     verifying.set(options::threads, std::int64_t{topology().cores()});
-    const std::vector<std::uint64_t> levels = topology().cache_bytes();
     // No GPU has a larger cache than this.
     constexpr std::uint64_t gpu_cache = std::uint64_t{256} << 20U;
     const std::uint64_t caches = point.value_or(options::platform, "cpu") == "gpu"
                                      ? gpu_cache
-                                     : std::accumulate(levels.begin(), levels.end(), 0UL);
+                                     : topology().total_cache_bytes();
     return python::make_device(cpu_.open(verifying), worker_, point, eviction_factor * caches);
   }
 

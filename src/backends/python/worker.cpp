@@ -1,6 +1,7 @@
 #include "backends/python/worker.hpp"
 
 #include "backends/compile/sources.hpp"
+#include "base/process.hpp"
 #include "base/signals.hpp"
 #include "base/text.hpp"
 #include "gbench/errors.hpp"
@@ -11,7 +12,6 @@
 #include <cstring>
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -42,33 +42,20 @@ bool send_with(int channel, std::string text, const std::vector<int>& descriptor
 
 Worker::Worker(const std::string& interpreter) {
   // In a folder of its own, it cannot import a numpy.py that lies in the user's.
-  Names words{interpreter, folder_.path() / "worker.py"};
-  write_file(words[1], embedded_kernels().at("python/worker.py"));
-  const fs::path output = folder_.path() / "output";
+  const fs::path script = folder_.path() / "worker.py";
+  write_file(script, embedded_kernels().at("python/worker.py"));
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     throw PointFailure("cannot run {}: {}", interpreter, std::strerror(errno));
   }
-  posix_spawn_file_actions_t actions{};
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output.c_str(), O_WRONLY | O_CREAT,
-                                   0600);
-  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-  const std::array<char*, 3> argv{words[0].data(), words[1].data(), nullptr};
-  const int error = posix_spawnp(&process_, argv[0], &actions, nullptr, argv.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  close(ends[1]);
-  if (error != 0) {
-    close(ends[0]);
-    throw PointFailure("cannot run {}: {}", interpreter, std::strerror(error));
-  }
-  channel_ = ends[0];
+  channel_ = std::make_unique<Descriptor>(ends[0]);
+  const Descriptor output(
+      open((folder_.path() / "output").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+  process_ = start_process({interpreter, script}, Descriptor(ends[1]), output);
 }
 
 Worker::~Worker() {
   stop();
-  close(channel_);
 }
 
 int Worker::stop() {
@@ -102,19 +89,21 @@ nlohmann::json Worker::ask(const nlohmann::json& request, const std::vector<int>
   if (!is_alive()) {
     throw PointFailure("the Python worker has died");
   }
-  if (!send_with(channel_, request.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace),
+  if (!send_with(channel_->number(),
+                 request.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace),
                  descriptors)) {
     report_death();
   }
   constexpr int poll_milliseconds = 100;
-  for (pollfd readable{channel_, POLLIN, 0}; poll(&readable, 1, poll_milliseconds) <= 0;) {
+  for (pollfd readable{channel_->number(), POLLIN, 0};
+       poll(&readable, 1, poll_milliseconds) <= 0;) {
     if (interrupted()) {
       stop();
       throw_if_interrupted();
     }
   }
   std::array<char, 16384> text{};
-  const ssize_t size = recv(channel_, text.data(), text.size(), 0);
+  const ssize_t size = recv(channel_->number(), text.data(), text.size(), 0);
   nlohmann::json reply = nlohmann::json::parse(
       text.begin(), text.begin() + std::max<ssize_t>(size, 0), nullptr, false);
   if (!reply.is_object()) {

@@ -4,6 +4,8 @@
 #include "gbench/value.hpp"
 
 #include <nlohmann/json_fwd.hpp>
+
+#include <memory>
 #include <sys/types.h>
 
 namespace gbench::python {
@@ -31,7 +33,7 @@ private:
 
   TemporaryFolder folder_;
   pid_t process_ = 0;
-  int channel_ = -1;
+  std::unique_ptr<Descriptor> channel_;
   std::size_t output_taken_ = 0;
 };
 

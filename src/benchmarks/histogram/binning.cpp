@@ -80,6 +80,12 @@ bool counts_values(const Problem& problem) {
   return problem.type->bytes == 1;
 }
 
+void check_byte_counts(const Point& point, const Problem& problem, const Text& width) {
+  if (counts_values(problem) && point[width] != "32-bit") {
+    point.refuse(width, "bytes are counted by value, in 32 bits");
+  }
+}
+
 void choose_table(Point& point, const Problem& problem) {
   if (!problem.has_levels || counts_values(problem)) {
     point.refuse(option::table, "bytes are counted by value, and need none");

@@ -31,6 +31,8 @@ Table table_of(const Point& point);
 
 /// Bytes are counted by value, in 256 places a channel; other samples by bin.
 bool counts_values(const Problem& problem);
+/// Refuses for bytes any `width` of private counts but 32-bit.
+void check_byte_counts(const Point& point, const Problem& problem, const Text& width);
 
 Program binning_program(const std::string& file, const Point& point);
 /// All but the table's address, and the private counts.

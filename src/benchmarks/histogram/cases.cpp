@@ -88,7 +88,9 @@ Benchmark declare(Kind kind, Benchmark benchmark, const Implementation& implemen
     return plan;
   };
   benchmark.programs = [=](const Plan& plan) {
-    return std::vector{verifier_program(plan.point), implementation.program(plan.point)};
+    std::vector programs = implementation.programs(plan.point);
+    programs.insert(programs.begin(), verifier_program(plan.point));
+    return programs;
   };
   benchmark.prepare = [=](const Plan& plan, Device& device) {
     return std::vector{make_case(plan.point, device, implementation, lenient)};

@@ -14,7 +14,7 @@ struct Call {
 struct Implementation {
   /// Chooses the tuning options. Gives the scratch memory, as far as it is known.
   std::function<std::uint64_t(Point&, const Problem&, const DeviceInfo&)> tune;
-  std::function<Program(const Point&)> program;
+  std::function<std::vector<Program>(const Point&)> programs;
   std::function<Call(const Point&, const Data&, Device&)> make_call;
   std::function<SampleType(const Problem&)> level_type = [](const Problem& problem) {
     return problem.type;

@@ -17,10 +17,15 @@ const Text private_counts{
 
 const Integer copies{{.name = "copies",
                       .help = "Sets of private counts that neighbouring samples take in turn",
-                      .when_unset = "4 if they fit 32 KiB, else 1",
+                      .when_unset = "4 if they fit 32 KiB, else 1, or 2 of pairs",
                       .minimum = 1,
                       .maximum = 16,
                       .tries = {"[1-8:*2]"}}};
+
+const Flag pairs{{.name = "pairs",
+                  .help = "Count two samples at once, in a table with a counter for any two bins",
+                  .when_unset = "true if that table stays in the caches, and the input repays it",
+                  .tries = {"[false,true]"}}};
 
 constexpr std::uint64_t first_level_cache_bytes = std::uint64_t{32} * 1024;
 constexpr std::uint64_t second_level_cache_bytes = std::uint64_t{512} * 1024;
@@ -28,17 +33,24 @@ constexpr std::uint64_t second_level_cache_bytes = std::uint64_t{512} * 1024;
 constexpr std::uint64_t page_bytes = 4096;
 
 std::uint64_t places(const Problem& problem) {
-  return (counts_values(problem) ? 256 : std::uint64_t{problem.bins} + 1) * problem.active_channels;
+  return (counts_values(problem) ? byte_values : std::uint64_t{problem.bins} + 1) *
+         problem.active_channels;
 }
 
 std::int64_t private_bits(const Point& point) {
   return point[private_counts] == "none" ? 0 : std::stol(point[private_counts]);
 }
 
+/// Of one copy.
+std::uint64_t pair_bytes(const Problem& problem) {
+  return 2 * places(problem) * (places(problem) / problem.active_channels);
+}
+
 std::uint64_t private_bytes(const Point& point, const Problem& problem) {
-  const auto bytes =
-      static_cast<std::uint64_t>(private_bits(point) / 8 * point.value_or(copies, 1));
-  return round_up(places(problem) * bytes, page_bytes);
+  const std::uint64_t bytes =
+      (places(problem) * static_cast<std::uint64_t>(private_bits(point) / 8)) +
+      (point[pairs] ? pair_bytes(problem) : 0);
+  return round_up(bytes * static_cast<std::uint64_t>(point.value_or(copies, 1)), page_bytes);
 }
 
 std::uint64_t scratch_bytes(const Point& point, const Problem& problem) {
@@ -57,25 +69,49 @@ std::string best_width(const Point& point, const Problem& problem) {
                                                                                         : "none";
 }
 
+void choose_pairs(Point& point, const Problem& problem) {
+  constexpr std::uint64_t most_places = 1024;
+  constexpr std::uint64_t usual_bytes = std::uint64_t{64} * 1024;
+  const bool is_possible = point[private_counts] == "32-bit" && places(problem) <= most_places;
+  const std::uint64_t threads = point.count(options::threads);
+  const std::uint64_t bytes =
+      pair_bytes(problem) * static_cast<std::uint64_t>(point.value_or(copies, 2));
+  const bool pays = bytes <= std::min(usual_bytes, max_scratch_bytes / 2 / threads) &&
+                    problem.pixels / threads >= 2 * bytes;
+  if (point.choose(pairs, is_possible && pays) && !is_possible) {
+    point.refuse(pairs, "it needs 32-bit private counts, and fewer than 1024 bins in all");
+  }
+}
+
+/// The conditions of kernels/histogram/cpu_short_span.hpp.
+bool has_short_span(const Problem& problem) {
+  return !problem.has_levels && !problem.type->floating && !counts_values(problem) &&
+         problem.last - problem.first < Rank{1} << 30U && problem.bins <= 1U << 20U;
+}
+
 std::uint64_t tune(Point& point, const Problem& problem, const DeviceInfo& /*device*/) {
   choose_table(point, problem);
 
   const std::string width = point.choose(private_counts, best_width(point, problem));
-  if (counts_values(problem) && width != "32-bit") {
-    point.refuse(private_counts, "bytes are counted by value, in 32 bits");
-  }
+  check_byte_counts(point, problem, private_counts);
+  choose_pairs(point, problem);
   if (width == "none") {
     point.refuse(copies, "there are no private counts");
   } else {
-    point.choose(copies, 16 * places(problem) <= first_level_cache_bytes ? 4 : 1);
+    const std::uint64_t bytes = point[pairs] ? pair_bytes(problem) : 4 * places(problem);
+    const std::int64_t fewest = point[pairs] ? 2 : 1;
+    point.choose(copies, 4 * bytes <= first_level_cache_bytes ? 4 : fewest);
   }
   return scratch_bytes(point, problem);
 }
 
 Program program(const Point& point) {
   Program program = binning_program("histogram/cpu_native.cpp", point);
-  program.constants.insert(program.constants.end(), {{"PRIVATE_BITS", private_bits(point)},
-                                                     {"COPIES", point.value_or(copies, 1)}});
+  program.constants.insert(program.constants.end(),
+                           {{"PRIVATE_BITS", private_bits(point)},
+                            {"COPIES", point.value_or(copies, 1)},
+                            {"PAIRS", point[pairs]},
+                            {"SHORT_SPAN", has_short_span(Problem(point))}});
   // Otherwise a comparison of floats keeps the loop from being vectorised.
   program.flags = {"-fno-trapping-math"};
   return program;
@@ -103,13 +139,14 @@ Names smoke_tests(Kind kind) {
   switch (kind) {
   case Kind::even:
     return {small + "--dtype [n=int32,float32,int64] --private-counts [n=32-bit,8-bit,none] "
-                    "--entropy 0.201"};
+                    "--entropy 0.201",
+            "--elements 500009 --threads 2 --pairs --copies 1 --entropy [1,0]"};
   case Kind::range:
     return {small + "--dtype [n=int32,float32] --bins [n=1000,70001] --levels [n=jittered,log]"};
   case Kind::multi_even:
     return {small + "--dtype uint16 --channels 3 --counter-type int64"};
   case Kind::multi_range:
-    return {small + "--dtype int8 --distribution zipf"};
+    return {small + "--dtype int8 --distribution zipf", small + "--dtype [int8,float32] --pairs"};
   }
   return {};
 }
@@ -118,14 +155,16 @@ Names smoke_tests(Kind kind) {
 
 Benchmark cpu_native(Kind kind) {
   Parameters parameters = binning_parameters(kind);
-  parameters.insert(parameters.end(), {&private_counts, &copies});
+  parameters.insert(parameters.end(), {&private_counts, &copies, &pairs});
   return declare(kind,
                  {.path = "openmp native",
                   .summary = "Bins worked out in vectors, and counted by each thread for itself",
                   .fastest = true,
                   .parameters = parameters,
                   .smoke_tests = smoke_tests(kind)},
-                 {.tune = tune, .program = program, .make_call = make_call});
+                 {.tune = tune,
+                  .programs = [](const Point& point) { return std::vector{program(point)}; },
+                  .make_call = make_call});
 }
 
 } // namespace gbench::histogram

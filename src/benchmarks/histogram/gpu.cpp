@@ -1,6 +1,7 @@
 #include "benchmarks/arithmetic.hpp"
 #include "benchmarks/histogram/binning.hpp"
 #include "benchmarks/histogram/cases.hpp"
+#include "benchmarks/histogram/gpu_partition.hpp"
 
 #include <fmt/core.h>
 
@@ -58,7 +59,8 @@ const Flag queued{{.name = "queued",
 constexpr std::uint64_t all_queues_bytes = 32 * queue_bytes;
 
 std::uint64_t private_slots(const Problem& problem) {
-  return counts_values(problem) ? std::uint64_t{256} * problem.active_channels : problem.slots();
+  return counts_values(problem) ? std::uint64_t{byte_values} * problem.active_channels
+                                : problem.slots();
 }
 
 std::uint64_t counter_bytes(const Problem& problem, const std::string& width) {
@@ -86,7 +88,6 @@ std::uint64_t private_bytes(const Point& point, const Problem& problem, const De
 }
 
 void choose_shape(Point& point, const Problem& problem, const DeviceInfo& device) {
-
   const std::uint64_t vectors = ceil_div(problem.sample_bytes(), 16);
   const std::int64_t limit = device.max_block_threads;
   if (point.choose(block_size, std::min<std::int64_t>(vectors > 1U << 16U ? 1024 : 256, limit)) >
@@ -119,6 +120,9 @@ void choose_shape(Point& point, const Problem& problem, const DeviceInfo& device
 }
 
 void choose_counting(Point& point, const Problem& problem, const DeviceInfo& device) {
+  if (point.value_or(option::partition, false) && !point.has(copies)) {
+    point.choose(private_counts, "cache");
+  }
   const std::uint64_t samples = samples_per_block(point, problem);
   const Table table = table_of(point);
   if (table.entries == 0) {
@@ -156,9 +160,7 @@ void choose_counting(Point& point, const Problem& problem, const DeviceInfo& dev
     }
   } else {
     point.refuse(copies, "only 32-bit private counts have copies");
-    if (counts_values(problem)) {
-      point.refuse(private_counts, "bytes are counted by value, in 32 bits");
-    }
+    check_byte_counts(point, problem, private_counts);
   }
   if (!fits(private_bytes(point, problem, device))) {
     point.refuse(private_counts,
@@ -177,7 +179,8 @@ std::uint64_t tune(Point& point, const Problem& problem, const DeviceInfo& devic
   choose_table(point, problem);
   choose_shape(point, problem, device);
   choose_counting(point, problem, device);
-  return scratch_bytes(point);
+  choose_partition(point, problem, device, point[private_counts] == "cache");
+  return scratch_bytes(point) + partition_scratch_bytes(point);
 }
 
 Program program(const Point& point) {
@@ -192,6 +195,14 @@ Program program(const Point& point) {
                             {"BLOCK_SIZE", point[block_size]},
                             {"UNROLL", point[unroll_factor]}});
   return program;
+}
+
+std::vector<Program> programs(const Point& point) {
+  std::vector all{program(point)};
+  if (point.value_or(option::partition, false)) {
+    all.push_back(partition_program(point));
+  }
+  return all;
 }
 
 Call make_call(const Point& point, const Data& data, Device& device) {
@@ -213,6 +224,9 @@ Call make_call(const Point& point, const Data& data, Device& device) {
                        .dependent_launch = info.has(Feature::dependent_launch)};
   const Kernel prepare = device.load(program(point), "histogram_prepare");
   const Kernel count = device.load(program(point), "histogram_count");
+  const auto partition = point.value_or(option::partition, false)
+                             ? make_partition_call(point, device)
+                             : [](HistogramArguments&) {};
   return {.launch =
               [=, &data] {
                 HistogramArguments arguments = binning_arguments(data, table);
@@ -221,9 +235,10 @@ Call make_call(const Point& point, const Data& data, Device& device) {
                 arguments.copies = own_copies;
                 arguments.private_bytes = own_bytes;
                 prepare(preparing, arguments);
+                partition(arguments);
                 count(counting, arguments);
               },
-          .scratch_bytes = scratch_bytes(point)};
+          .scratch_bytes = scratch_bytes(point) + partition_scratch_bytes(point)};
 }
 
 Names smoke_tests(Kind kind) {
@@ -232,13 +247,15 @@ Names smoke_tests(Kind kind) {
   switch (kind) {
   case Kind::even:
     return {small + "--dtype [n=int32,float32,int64,int8] --bins [n=100,77,9001,300] "
-                    "--private-counts [n=32-bit,8-bit,cache,32-bit] --entropy 0.201"};
+                    "--private-counts [n=32-bit,8-bit,cache,32-bit] --entropy 0.201",
+            "--elements 150001 --bins 300007 --partition --entropy [1,0.201]"};
   case Kind::range:
     return {small + "--dtype [n=int32,float32] --bins [n=1000,70001] --levels [n=jittered,log]"};
   case Kind::multi_even:
     return {small + "--dtype uint16 --channels 3 --private-counts 16-bit --counter-type int64"};
   case Kind::multi_range:
-    return {small + "--dtype [n=uint8,float64] --channels [n=4,5] --distribution zipf"};
+    return {small + "--dtype [n=uint8,float64] --channels [n=4,5] --distribution zipf",
+            "--elements 50001 --bins 100003 --partition --dtype float32"};
   }
   return {};
 }
@@ -250,8 +267,8 @@ Benchmark gpu_native(Kind kind) {
   if (takes_levels(kind)) {
     parameters.push_back(&shared_table);
   }
-  parameters.insert(parameters.end(),
-                    {&private_counts, &copies, &block_size, &unroll_factor, &blocks, &queued});
+  parameters.insert(parameters.end(), {&private_counts, &copies, &option::partition, &block_size,
+                                       &unroll_factor, &blocks, &queued});
   return declare(kind,
                  {.path = "cuda-hip native",
                   .summary = "gbench's own kernels, exact over each type's whole range",
@@ -259,7 +276,7 @@ Benchmark gpu_native(Kind kind) {
                   .fastest = true,
                   .parameters = parameters,
                   .smoke_tests = smoke_tests(kind)},
-                 {.tune = tune, .program = program, .make_call = make_call});
+                 {.tune = tune, .programs = programs, .make_call = make_call});
 }
 
 } // namespace gbench::histogram

@@ -73,14 +73,16 @@ Names smoke_tests(Kind kind) {
 } // namespace
 
 Benchmark gpu_vendor(Kind kind) {
-  return declare(
-      kind,
-      {.path = "cuda-hip vendor",
-       .summary = "CUB's or rocPRIM's device histogram",
-       .device = DeviceKind::gpu,
-       .code = Code::vendor_library,
-       .smoke_tests = smoke_tests(kind)},
-      {.tune = check, .program = program, .make_call = make_call, .level_type = level_type});
+  return declare(kind,
+                 {.path = "cuda-hip vendor",
+                  .summary = "CUB's or rocPRIM's device histogram",
+                  .device = DeviceKind::gpu,
+                  .code = Code::vendor_library,
+                  .smoke_tests = smoke_tests(kind)},
+                 {.tune = check,
+                  .programs = [](const Point& point) { return std::vector{program(point)}; },
+                  .make_call = make_call,
+                  .level_type = level_type});
 }
 
 } // namespace gbench::histogram

@@ -199,6 +199,7 @@ Case make_case(const PlannedCase& row, Device& device) {
   const auto length = static_cast<std::int64_t>(length_of(row, vocabulary));
   work.timer = timers.at(row.metric);
   work.repeats = row.name == vocabulary.batch ? length : 1;
+  work.waiting_seconds = row.point[timer] / 1e6 * static_cast<double>(length);
   if (work.timer != Timer::enqueue) {
     work.least_seconds =
         row.point[timer] / 1e6 * static_cast<double>(row.name == vocabulary.graph ? length : 1);

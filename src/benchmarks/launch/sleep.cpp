@@ -31,6 +31,7 @@ std::vector<Case> prepare(const Plan& plan, Device& device) {
                                          .expected_count = static_cast<std::uint64_t>(
                                              plan.point.value_or(options::threads, 1))});
   work.least_seconds = plan.point[duration] / 1e6;
+  work.waiting_seconds = work.least_seconds;
   return {work};
 }
 

@@ -1,3 +1,4 @@
+#include "benchmarks/arithmetic.hpp"
 #include "benchmarks/stencils/gpu.hpp"
 #include "benchmarks/stencils/stencils.hpp"
 
@@ -24,7 +25,7 @@ const Integer unroll_factor{
 
 const Integer batch_levels{{.name = "unroll-factor",
                             .help = "Levels that a thread loads at once",
-                            .when_unset = "64 bytes of each field",
+                            .when_unset = "64 bytes of each field; 16 in segments",
                             .minimum = 1,
                             .maximum = 32,
                             .tries = {"[1-16:*2]"}}};
@@ -34,6 +35,14 @@ const Integer kept_levels{
      .help = "The upper levels whose coefficients the strategy keeps; the rest go to global fields",
      .when_unset = "all that fit",
      .minimum = 1}};
+
+const Integer segment_levels{
+    {.name = "segment-levels",
+     .help =
+         "Cut each column into segments of this many levels, a thread each; 0 for whole columns",
+     .when_unset = "up to 20 where shared memory holds few whole columns, else 0",
+     .maximum = 64,
+     .tries = {"[0,10,16,20,32,40]"}}};
 
 std::int64_t levels_of(const Problem& problem) {
   return problem.size[2];
@@ -145,32 +154,104 @@ std::size_t row_axis(const Problem& problem) {
   return problem.inner_axis() == 1 ? 1 : 0;
 }
 
+/// Columns whose elements make up this many bytes.
+std::int64_t columns_of(const Problem& problem, std::int64_t bytes) {
+  return bytes / problem.element_bytes();
+}
+
+Tuple row_of_columns(const Problem& problem, std::int64_t columns) {
+  Tuple tile{1, 1};
+  tile[row_axis(problem)] = columns;
+  return tile;
+}
+
+void tune_whole_columns(Point& point, const Problem& problem, const DeviceInfo& device) {
+  // With fewer columns than this on a multiprocessor, going through global memory is faster.
+  const std::int64_t room = device.max_shared_bytes / row_bytes(problem);
+  const bool all_fit = levels_of(problem) * columns_of(problem, 512) <= room;
+  const bool crowded = all_fit && levels_of(problem) * columns_of(problem, 1024) > room;
+  point.choose(column_block_size, row_of_columns(problem, crowded ? 32 : columns_of(problem, 512)));
+  point.choose(batch_levels, std::min(columns_of(problem, 64), levels_of(problem)));
+  const std::int64_t resident =
+      all_fit ? block_columns(point) : std::max(block_columns(point), columns_of(problem, 1152));
+  choose_kept_levels(point, problem, room / resident);
+}
+
+/// The rows of a column's segments, and six numbers for the ends of each.
+std::int64_t segmented_bytes(const Problem& problem, std::int64_t length) {
+  return ceil_div(levels_of(problem), length) * (length + 3) * row_bytes(problem);
+}
+
+/// The widest row of columns, up to a cache line, that a block can hold. 0 if that is too narrow to
+/// use the memory bus well.
+std::int64_t segmented_columns(const Problem& problem, std::int64_t length,
+                               const DeviceInfo& device) {
+  for (const std::int64_t bytes : {128, 64}) {
+    const std::int64_t columns = columns_of(problem, bytes);
+    if (columns * ceil_div(levels_of(problem), length) <= device.max_block_threads &&
+        columns * segmented_bytes(problem, length) <= device.max_shared_bytes) {
+      return columns;
+    }
+  }
+  return 0;
+}
+
+std::int64_t usual_segment_levels(const Point& point, const Problem& problem,
+                                  const DeviceInfo& device) {
+  const std::int64_t levels = levels_of(problem);
+  const bool many_fit =
+      levels * columns_of(problem, 1024) * row_bytes(problem) <= device.max_shared_bytes;
+  if (many_fit || problem.inner_axis() == 2 || point.has(column_block_size) ||
+      point.has(kept_levels)) {
+    return 0;
+  }
+  for (const std::int64_t most : {20, 40}) {
+    if (const std::int64_t length = ceil_div(levels, ceil_div(levels, most));
+        segmented_columns(problem, length, device) > 0) {
+      return length;
+    }
+  }
+  return 0;
+}
+
+void tune_segments(Point& point, const Problem& problem, const DeviceInfo& device) {
+  point.refuse(kept_levels, "segments keep all their levels; add --segment-levels 0");
+  const std::int64_t length = point[segment_levels];
+  point.choose(column_block_size,
+               row_of_columns(
+                   problem, std::max<std::int64_t>(segmented_columns(problem, length, device), 4)));
+  point.choose(batch_levels, std::min(columns_of(problem, 16), length));
+}
+
+Recipe segmented_recipe(const Point& point, const Problem& problem) {
+  Recipe recipe = recipe_of("segmented", point, problem, row_axis(problem));
+  recipe.liberties.coefficient_fields = false;
+  recipe.threads[2] = ceil_div(levels_of(problem), point[segment_levels]);
+  recipe.shared_bytes = block_columns(point) * segmented_bytes(problem, point[segment_levels]);
+  recipe.constants.emplace_back("SEGMENT_LEVELS", point[segment_levels]);
+  return recipe;
+}
+
 Strategy tuned() {
-  const auto tune = [](Point& point, const Problem& problem, const DeviceInfo& device) {
-    // With fewer columns than this on a multiprocessor, going through global memory is faster.
-    const auto columns = [&](std::int64_t bytes) { return bytes / problem.element_bytes(); };
-    const std::int64_t room = device.max_shared_bytes / row_bytes(problem);
-    const bool all_fit = levels_of(problem) * columns(512) <= room;
-    const bool crowded = all_fit && levels_of(problem) * columns(1024) > room;
-    Tuple tile{1, 1};
-    tile[row_axis(problem)] = crowded ? 32 : columns(512);
-    point.choose(column_block_size, tile);
-    point.choose(batch_levels, std::min(64 / problem.element_bytes(), levels_of(problem)));
-    const std::int64_t resident =
-        all_fit ? block_columns(point) : std::max(block_columns(point), columns(1152));
-    choose_kept_levels(point, problem, room / resident);
-  };
   return {.stencil = Stencil::advection,
           .name = "tuned",
           .summary = "Coefficients in shared memory, and loads several levels ahead",
-          .parameters = {&column_block_size, &batch_levels, &kept_levels},
-          .tune = tune,
+          .parameters = {&column_block_size, &batch_levels, &kept_levels, &segment_levels},
+          .tune =
+              [](Point& point, const Problem& problem, const DeviceInfo& device) {
+                const bool is_cut =
+                    point.choose(segment_levels, usual_segment_levels(point, problem, device)) > 0;
+                (is_cut ? tune_segments : tune_whole_columns)(point, problem, device);
+              },
           .recipe =
               [](const Point& point, const Problem& problem) {
-                return with_shared_rows(recipe_of("tuned", point, problem, row_axis(problem)),
-                                        point, problem);
+                return point[segment_levels] > 0
+                           ? segmented_recipe(point, problem)
+                           : with_shared_rows(recipe_of("tuned", point, problem, row_axis(problem)),
+                                              point, problem);
               },
-          .smoke_tests = {"--unroll-factor 2 --kept-levels 4 --all-components"}};
+          .smoke_tests = {"--unroll-factor 2 --kept-levels 4 --all-components",
+                          "--segment-levels 4 --unroll-factor 3 --all-components"}};
 }
 
 } // namespace

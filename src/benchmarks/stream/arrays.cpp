@@ -37,7 +37,7 @@ Arrays::Arrays(const Point& point, Device& device, const Placement& placement)
       fill_(device.load(verifier_program(point), "verifier_fill")),
       check_(device.load(verifier_program(point), "verifier_check")),
       sum_(device.load(verifier_program(point), "verifier_sum")),
-      findings_(device.allocate(sizeof(Findings), HugePages::none)),
+      findings_(device.allocate(sizeof(StreamFindings), HugePages::none)),
       result_(device.allocate(sizeof(Element), HugePages::none)),
       scratch_bytes_(placement.scratch_bytes) {
   const auto place = [&](Array& array, bool used, std::uint64_t offsets) {
@@ -134,11 +134,12 @@ void Arrays::run(const Kernel& kernel, const Array& array, Formula content, bool
                  u64 describe) const {
   kernel(every_thread(device_.info()),
          VerifierArguments{array.start, size_, seed_, content, array.content, poison, describe,
-                           reinterpret_cast<Findings*>(findings_.get())});
+                           reinterpret_cast<StreamFindings*>(findings_.get())});
 }
 
-Findings Arrays::gather(const Kernel& kernel, const Array& array, Formula content, u64 describe) {
-  Findings findings{};
+StreamFindings Arrays::gather(const Kernel& kernel, const Array& array, Formula content,
+                              u64 describe) {
+  StreamFindings findings{};
   findings.first_position = no_position;
   device_.upload(findings_.get(), &findings, sizeof findings);
   run(kernel, array, content, false, describe);
@@ -147,7 +148,7 @@ Findings Arrays::gather(const Kernel& kernel, const Array& array, Formula conten
 }
 
 Mismatch Arrays::check_array(const Array& array, Formula content) {
-  Findings findings = gather(check_, array, content);
+  StreamFindings findings = gather(check_, array, content);
   if (findings.mismatches == 0) {
     return std::nullopt;
   }
@@ -166,7 +167,7 @@ Mismatch Arrays::check_array(const Array& array, Formula content) {
 }
 
 Mismatch Arrays::check_sum(Formula content) {
-  const Findings reference = gather(sum_, a_, content);
+  const StreamFindings reference = gather(sum_, a_, content);
   const DataType& integer_sum = type_.bytes < 4 ? data_type("int32") : type_;
   const DataType& sum_type = type_.floating ? data_type("float64") : integer_sum;
   Element actual{};

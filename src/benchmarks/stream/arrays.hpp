@@ -42,8 +42,8 @@ private:
 
   void run(const Kernel& kernel, const Array& array, Formula content, bool poison,
            u64 describe = no_position) const;
-  Findings gather(const Kernel& kernel, const Array& array, Formula content,
-                  u64 describe = no_position);
+  StreamFindings gather(const Kernel& kernel, const Array& array, Formula content,
+                        u64 describe = no_position);
   Mismatch check_array(const Array& array, Formula content);
   Mismatch check_sum(Formula content);
 

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "base/files.hpp"
+#include "results/row.hpp"
+
+#include <functional>
+#include <map>
+#include <optional>
+
+namespace gbench {
+
+/// The content of the file that --resume continues.
+struct EarlierRun {
+  fs::path file;
+  Schema columns;
+  std::size_t size = 0;
+  std::function<Row(std::size_t)> row;
+};
+
+/// Hands out an earlier run's rows, each once, to the points that would otherwise measure them.
+/// Rows are matched by what they ran and not by their place, so a sweep may grow between runs.
+class KeptRows {
+public:
+  /// Adds the columns that only the file has to `schema`. Throws UsageError unless the rows are
+  /// measurements of `benchmarks`, and then rewrites the file in that schema, ready for more rows.
+  KeptRows(const std::optional<EarlierRun>& earlier, const Names& benchmarks, Schema& schema);
+
+  [[nodiscard]] std::int64_t size() const { return static_cast<std::int64_t>(earlier_.size); }
+
+  /// The row with the same name, execution, options and device model.
+  std::optional<Row> take(const Row& planned);
+  /// For --tune: all the rows of the search whose defaults are `planned`, or none.
+  std::vector<Row> take_search(const std::vector<Row>& planned);
+
+  /// Tells of the rows that no point has taken.
+  void note_strangers() const;
+
+private:
+  [[nodiscard]] std::size_t identity(const Row& row) const;
+  void rewrite(const Schema& schema);
+
+  EarlierRun earlier_;
+  Names identifying_columns_;
+  std::multimap<std::size_t, std::size_t> place_of_identity_;
+  std::size_t taken_ = 0;
+};
+
+} // namespace gbench

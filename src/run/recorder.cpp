@@ -1,0 +1,107 @@
+#include "run/recorder.hpp"
+
+#include "base/console.hpp"
+#include "gbench/errors.hpp"
+
+#include <algorithm>
+
+namespace gbench {
+namespace {
+
+RunFacts facts_of(const Request& request, const Equipment& equipment, Machine& machine) {
+  RunFacts facts{.context =
+                     [&] {
+                       Context context = run_context(request.command_line, equipment, machine);
+                       context.emplace_back("/warnings", request.warnings);
+                       return context;
+                     },
+                 .command_line = request.command_line};
+  for (const auto& [key, device] : equipment.devices) {
+    facts.devices.push_back(device);
+  }
+  return facts;
+}
+
+std::vector<Destination> destinations_of(const Request& request, std::int64_t kept_rows) {
+  std::vector<Destination> destinations = request.destinations;
+  for (Destination& destination : destinations) {
+    if (request.resumed && destination.path == request.resumed->file) {
+      destination.kept_rows = kept_rows;
+    }
+  }
+  return destinations;
+}
+
+} // namespace
+
+void Troubles::report(const std::string& place, const std::string& state,
+                      const std::string& reason) {
+  if (state == status::wrong) {
+    exit_code_ = exit_code::wrong_result;
+  } else if (state == status::failed && !skip_failures_) {
+    exit_code_ = std::max(exit_code_, exit_code::failure);
+  }
+  // The cases of one point often share their fate, and once is enough to say so.
+  const std::string message = fmt::format("{}: {}: {}", place, state, reason);
+  const std::string& news = state == status::skipped ? reason : message;
+  if (std::exchange(last_news_, news) != news) {
+    (state == status::skipped ? console::note : console::error)(message);
+  }
+}
+
+Recorder::Recorder(const Request& request, const Steps& steps, Machine& machine, Schema schema,
+                   std::int64_t kept_rows)
+    : request_(request), steps_(steps),
+      outputs_(destinations_of(request, kept_rows), std::move(schema), request.report,
+               facts_of(request, steps.equipment(), machine)),
+      troubles_(request.skip_failures) {}
+
+void Recorder::record(const Step& step, Row row) {
+  note(step, row, "");
+  outputs_.add(std::move(row));
+}
+
+void Recorder::replay(const Step& step, Row row) {
+  note(step, row, " (a kept row)");
+  outputs_.add_kept(std::move(row));
+}
+
+void Recorder::note(const Step& step, Row& row, const std::string& origin) {
+  row.point = step.number;
+  if (!request_.keep_samples) {
+    row.samples = {};
+  }
+  const std::string state = row.text(column::status);
+  if (state != status::ok) {
+    const std::string name = state == status::wrong ? ": " + row.text(column::name) : "";
+    troubles_.report(step.describe() + name + origin, state, row.text(column::reason));
+  } else if (row[column::throttled] == Value{true} && origin.empty()) {
+    console::note(fmt::format("warning: {}: {} ran with the clock under --throttle-threshold; "
+                              "check power and cooling",
+                              step.describe(), row.text(column::name)));
+  }
+  request_.observe(row);
+}
+
+int Recorder::for_each_step(const Steps::Visitor& visit) {
+  try {
+    steps_.for_each(visit);
+  } catch (const std::exception&) {
+    finish();
+    throw;
+  }
+  finish();
+  return troubles_.exit_code();
+}
+
+void Recorder::finish() {
+  try {
+    outputs_.finish();
+  } catch (const std::exception&) {
+    request_.conclude();
+    throw;
+  }
+  request_.conclude();
+}
+
+} // namespace gbench

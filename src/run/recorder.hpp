@@ -1,0 +1,46 @@
+#pragma once
+
+#include "run/steps.hpp"
+
+namespace gbench {
+
+/// Tells of the points that are not ok on stderr, and works out the exit code.
+class Troubles {
+public:
+  explicit Troubles(bool skip_failures) : skip_failures_(skip_failures) {}
+
+  void report(const std::string& place, const std::string& state, const std::string& reason);
+  [[nodiscard]] int exit_code() const { return exit_code_; }
+
+private:
+  bool skip_failures_;
+  std::string last_news_;
+  int exit_code_ = 0;
+};
+
+/// Takes a run's rows to its outputs. Making one is what first touches the files.
+class Recorder {
+public:
+  /// `kept_rows` are in the file that is resumed.
+  Recorder(const Request& request, const Steps& steps, Machine& machine, Schema schema,
+           std::int64_t kept_rows = 0);
+
+  void record(const Step& step, Row row);
+  /// A row of the file that is resumed, for the other outputs and the exit code.
+  void replay(const Step& step, Row row);
+
+  /// Calls `finish` after the last step, or before passing on what `visit` throws. Returns the
+  /// exit code.
+  int for_each_step(const Steps::Visitor& visit);
+  void finish();
+
+private:
+  void note(const Step& step, Row& row, const std::string& origin);
+
+  const Request& request_;
+  const Steps& steps_;
+  Outputs outputs_;
+  Troubles troubles_;
+};
+
+} // namespace gbench

@@ -21,6 +21,8 @@ include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion)
 
+# GCC 12's own std::stable_sort sets this off in Clang 19.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 if(GBENCH_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow,fuzzer-no-link)
   add_compile_options(${sanitizers} -fno-sanitize-recover=all -gline-tables-only)

@@ -36,20 +36,10 @@ set_source_files_properties(analyze/frame.cpp analyze/read/builder.cpp analyze/r
                             PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>
                                        SKIP_PRECOMPILE_HEADERS ON)
 
-gbench_layer(benchmarks
-  SOURCES catalogue.cpp data_type.cpp fields.cpp
-          histogram/binning.cpp histogram/cases.cpp histogram/cpu.cpp histogram/data.cpp
-          histogram/gpu.cpp histogram/gpu_partition.cpp histogram/levels.cpp
-          histogram/problem.cpp histogram/reference.cpp
-          histogram/sample_file.cpp histogram/sample_type.cpp histogram/vendor.cpp
-          launch/latency.cpp launch/sleep.cpp launch/waiting.cpp
-          stencils/cpu.cpp stencils/cpu_advection.cpp stencils/cpu_blocked.cpp
-          stencils/cpu_diffusion.cpp stencils/cpu_loops.cpp stencils/data_set.cpp stencils/gpu.cpp
-          stencils/gpu_advection.cpp stencils/gpu_diffusion.cpp stencils/gpu_loops.cpp
-          stencils/problem.cpp stencils/python.cpp stencils/storage.cpp stencils/strategy.cpp
-          stream/arrays.cpp stream/cases.cpp stream/cpu.cpp stream/gpu.cpp stream/gpu_tuning.cpp
-          stream/problem.cpp unstructured/cpu.cpp unstructured/mesh.cpp unstructured/mesh_data.cpp
-  USES base)
+# A new benchmark needs no line here.
+file(GLOB_RECURSE benchmark_files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/benchmarks"
+     benchmarks/*.cpp)
+gbench_layer(benchmarks SOURCES ${benchmark_files} USES base)
 target_include_directories(gbench_benchmarks PRIVATE ../kernels)
 
 gbench_layer(backends

@@ -61,12 +61,15 @@ if(CUDAToolkit_FOUND AND GBENCH_HIP_FOUND)
   set_target_properties(gbench_hip_on_nvidia PROPERTIES SKIP_BUILD_RPATH ON)
 endif()
 
-# gbench_test(NAME TAGS [IF conditions...] [ON backend] [ENVIRONMENT settings...])
-# Runs the Catch2 tests with those tags. It is reported as skipped if a condition is false, or if
-# there is no device of the back end.
+# gbench_test(NAME TAGS [IF conditions...] [ON backend] [ENVIRONMENT settings...] [COMMAND words...])
+# Runs the Catch2 tests with those tags, or the command. It is reported as skipped if a condition is
+# false, or if there is no device of the back end.
 function(gbench_test name tags)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "ON" "IF;ENVIRONMENT")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "ON" "IF;ENVIRONMENT;COMMAND")
   set(command $<TARGET_FILE:gbench_tests> "${tags}")
+  if(arg_COMMAND)
+    set(command ${arg_COMMAND})
+  endif()
   if(arg_ON)
     list(PREPEND command "${CMAKE_CURRENT_SOURCE_DIR}/gpu/needs" $<TARGET_FILE:gbench> "${arg_ON}")
   endif()
@@ -95,7 +98,7 @@ find_program(MPIRUN mpirun)
 if(EXISTS "${PROJECT_SOURCE_DIR}/../shared/data")
   set(PEERS_FILES_FOUND ON)
 endif()
-find_program(FRAMEWORKS_PYTHON python PATHS "${PROJECT_BINARY_DIR}/frameworks/bin" NO_DEFAULT_PATH)
+find_program(FRAMEWORKS_PYTHON python PATHS "${PROJECT_SOURCE_DIR}/build/frameworks/bin" NO_DEFAULT_PATH)
 gbench_test(python "[python]" IF FRAMEWORKS_PYTHON ENVIRONMENT "PYTHON=${FRAMEWORKS_PYTHON}")
 gbench_test(plot "[plot]" IF GNUPLOT)
 find_program(ZSH zsh)
@@ -107,6 +110,16 @@ gbench_test(browser "[browser]" IF BROWSER ENVIRONMENT "BROWSER=${BROWSER}")
 gbench_test(cluster "[cluster]" IF Boost_FOUND)
 gbench_test(mpirun "[mpirun]" IF Boost_FOUND MPIRUN)
 gbench_test(peers-files "[peers-files]" IF PEERS_FILES_FOUND)
+
+# gbench_script_test(NAME SCRIPT CONDITIONS...): the script gets the build folder.
+function(gbench_script_test name script)
+  gbench_test(${name} "" COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/${script}" "${PROJECT_BINARY_DIR}"
+              IF ${ARGN})
+endfunction()
+find_program(SHLIBDEPS dpkg-shlibdeps)
+find_program(MAN man)
+gbench_script_test(packages shipping/packages SHLIBDEPS MAN)
+gbench_script_test(examples shipping/examples GNUPLOT MPIRUN FRAMEWORKS_PYTHON)
 
 find_program(HIPCC hipcc HINTS "${HIP_INCLUDE_DIR}/../bin")
 find_path(ROCPRIM_INCLUDE_DIR rocprim/rocprim.hpp HINTS "${HIP_INCLUDE_DIR}")

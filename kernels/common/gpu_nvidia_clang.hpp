@@ -4,7 +4,6 @@
 
 #include "common/types.hpp"
 
-// NOLINTBEGIN(bugprone-reserved-identifier): these are CUDA's names
 #define __global__ __attribute__((global))
 #define __device__ __attribute__((device))
 #define __shared__ __attribute__((shared))
@@ -49,4 +48,3 @@ static __device__ __forceinline__ T atomicMin(T* address, T value) {
 static __device__ __forceinline__ u32 atomicCAS(u32* address, u32 expected, u32 value) {
   return __sync_val_compare_and_swap(address, expected, value);
 }
-// NOLINTEND(bugprone-reserved-identifier)

@@ -1,6 +1,6 @@
 // For samples that are spread over more bins than shared memory holds. A global atomic each would
 // take nine times as long as reading them, so they are sorted into buckets of bins that do fit.
-// Constants: binning.hpp's.
+// Constants: binning.hpp's, and STORE_HINT_NAME.
 //
 // The samples go through a ring of three buffers, a chunk at a time. Blocks draw numbered tasks:
 // filling a part of a buffer, or counting one bucket of it. A task waits only for tasks with lower
@@ -195,7 +195,8 @@ private:
     const u32 bucket_words = arguments_.chunk_tiles * segment_words;
     for (u32 word = threadIdx.x; word < tile_words; word += threads) {
       Words* to = segments + ((word / segment_words * bucket_words) + (word % segment_words));
-      *reinterpret_cast<Word16*>(to) = *reinterpret_cast<const Word16*>(staged_ + word);
+      store_hint::STORE_HINT_NAME::store(reinterpret_cast<Word16*>(to),
+                                         *reinterpret_cast<const Word16*>(staged_ + word));
       vacate(word);
     }
   }

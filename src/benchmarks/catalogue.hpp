@@ -10,7 +10,7 @@ namespace gbench {
 
 struct Catalogue {
   std::vector<Benchmark> benchmarks;
-  /// A line of help for each path that has benchmarks below it.
+  /// A line of help for paths that have benchmarks below them. Any other takes its first one's.
   std::map<std::string, std::string> groups;
 };
 

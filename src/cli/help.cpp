@@ -99,7 +99,7 @@ std::string path_help(const Catalogue& catalogue, const Names& path) {
     return benchmark_help(first);
   }
   return fmt::format("Usage: gbench {} [COMMAND...] [OPTIONS]\n\n{}.\n", words,
-                     catalogue.groups.at(words)) +
+                     summary_of(catalogue, path)) +
          children_section(catalogue, "Commands", path) +
          entry("all", {"Each of these in turn"}, 18) +
          fmt::format(

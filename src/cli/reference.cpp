@@ -91,7 +91,7 @@ void add_family(Manual& manual, const Catalogue& catalogue, const std::string& f
   Section section{
       "gbench " + family,
       false,
-      {catalogue.groups.at(family) + ".",
+      {summary_of(catalogue, {family}) + ".",
        fmt::format("Example: `gbench {} {}`", members.front()->path, members.front()->example)}};
   for (const Benchmark* benchmark : members) {
     section.entries.push_back({benchmark->path, {benchmark->summary}});

@@ -66,6 +66,10 @@ Names children_of(const Catalogue& catalogue, const Names& path) {
 
 std::string summary_of(const Catalogue& catalogue, Names path, const std::string& child) {
   path.push_back(child);
+  return summary_of(catalogue, path);
+}
+
+std::string summary_of(const Catalogue& catalogue, const Names& path) {
   const auto group = catalogue.groups.find(join(path, " "));
   return group != catalogue.groups.end() ? group->second
                                          : benchmarks_below(catalogue, path).front()->summary;

@@ -14,7 +14,8 @@ Benchmarks benchmarks_below(const Catalogue& catalogue, const Names& path);
 /// The words that may follow the path, in the catalogue's order.
 Names children_of(const Catalogue& catalogue, const Names& path);
 
-/// A line of help for one of those words.
+/// A line of help for a path, or for one of the words that may follow it.
+std::string summary_of(const Catalogue& catalogue, const Names& path);
 std::string summary_of(const Catalogue& catalogue, Names path, const std::string& child);
 
 /// A typed path: a benchmark or a group, and perhaps the word `all`.

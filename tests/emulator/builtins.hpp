@@ -7,7 +7,6 @@
 
 #include <ctime>
 
-// NOLINTBEGIN(bugprone-reserved-identifier): these are HIP's names
 #define __HIP__
 #define __HIPCC_RTC__
 #define __device__
@@ -106,7 +105,6 @@ inline long long wall_clock64() {
 #define __builtin_amdgcn_wave_barrier() emulated_thread.gather_from_warp(0)
 #define __builtin_nontemporal_load(address) (*(address))
 #define __builtin_nontemporal_store(value, address) (*(address) = (value))
-// NOLINTEND(bugprone-reserved-identifier)
 
 /// Calls a kernel with the bytes that the host passed.
 template <class Arguments>

@@ -5,7 +5,7 @@
 #include "base/shared_library.hpp"
 
 // Leaves out the template overloads, so that each function has one type.
-#define __HIP_DISABLE_CPP_FUNCTIONS__ // NOLINT(bugprone-reserved-identifier)
+#define __HIP_DISABLE_CPP_FUNCTIONS__ // NOLINT(*-reserved-macro-identifier)
 #include <hip/hip_runtime_api.h>
 #include <hip/hiprtc.h>
 

@@ -68,7 +68,12 @@ std::uint64_t partition_scratch_bytes(const Point& point) {
 }
 
 Program partition_program(const Point& point) {
-  return binning_program("histogram/gpu_partition.cu", point);
+  // Buffers that stay in the cache save traffic, until they push out counts that save more.
+  constexpr std::uint64_t few_count_bytes = 3'000'000;
+  Program program = binning_program("histogram/gpu_partition.cu", point);
+  program.constants.emplace_back(
+      "STORE_HINT_NAME", Problem(point).count_bytes() > few_count_bytes ? "streaming" : "plain");
+  return program;
 }
 
 std::function<void(HistogramArguments&)> make_partition_call(const Point& point, Device& device) {

@@ -23,12 +23,13 @@ const Integer unroll_factor{
      .maximum = max_unrolled_levels,
      .tries = {"[1-16:*2]"}}};
 
-const Integer batch_levels{{.name = "unroll-factor",
-                            .help = "Levels that a thread loads at once",
-                            .when_unset = "64 bytes of each field; 16 in segments",
-                            .minimum = 1,
-                            .maximum = 32,
-                            .tries = {"[1-16:*2]"}}};
+const Integer batch_levels{
+    {.name = "unroll-factor",
+     .help = "Levels that a thread loads at once",
+     .when_unset = "64 bytes of each field; in segments 8 of float32, and 3 of float64",
+     .minimum = 1,
+     .maximum = 32,
+     .tries = {"[1-16:*2]"}}};
 
 const Integer kept_levels{
     {.name = "kept-levels",
@@ -40,7 +41,7 @@ const Integer segment_levels{
     {.name = "segment-levels",
      .help =
          "Cut each column into segments of this many levels, a thread each; 0 for whole columns",
-     .when_unset = "up to 20 where shared memory holds few whole columns, else 0",
+     .when_unset = "about 20, from 80 levels to as many as shared memory holds; else 0",
      .maximum = 64,
      .tries = {"[0,10,16,20,32,40]"}}};
 
@@ -199,9 +200,9 @@ std::int64_t segmented_columns(const Problem& problem, std::int64_t length,
 std::int64_t usual_segment_levels(const Point& point, const Problem& problem,
                                   const DeviceInfo& device) {
   const std::int64_t levels = levels_of(problem);
-  const bool many_fit =
-      levels * columns_of(problem, 1024) * row_bytes(problem) <= device.max_shared_bytes;
-  if (many_fit || problem.inner_axis() == 2 || point.has(column_block_size) ||
+  // On an H100, whole columns keep the memory bus full up to about here.
+  const bool is_light = problem.element_bytes() == 4 && problem.components == 1;
+  if (levels <= (is_light ? 80 : 70) || problem.inner_axis() == 2 || point.has(column_block_size) ||
       point.has(kept_levels)) {
     return 0;
   }
@@ -220,7 +221,7 @@ void tune_segments(Point& point, const Problem& problem, const DeviceInfo& devic
   point.choose(column_block_size,
                row_of_columns(
                    problem, std::max<std::int64_t>(segmented_columns(problem, length, device), 4)));
-  point.choose(batch_levels, std::min(columns_of(problem, 16), length));
+  point.choose(batch_levels, std::min<std::int64_t>(problem.element_bytes() == 4 ? 8 : 3, length));
 }
 
 Recipe segmented_recipe(const Point& point, const Problem& problem) {

@@ -1,6 +1,7 @@
-// For columns so long that shared memory holds the coefficients of only a few. Each is then cut
-// into segments of SEGMENT_LEVELS, a thread each, which are eliminated at once with the solution
-// below them left open. A small system for the segments' ends joins them exactly.
+// Shared memory holds the coefficients of too few long columns to keep a multiprocessor busy with a
+// thread each. So a column is cut into segments of SEGMENT_LEVELS, a thread each, which are
+// eliminated at once with the solution below them left open. A small system for the segments' ends
+// then joins them, with no approximation.
 
 #include "stencils/gpu/advection/columns.hpp"
 
@@ -111,7 +112,10 @@ private:
   Real below_[segment_levels];
 };
 
-EAGER_STENCIL_KERNEL {
+/// Left alone, the compiler takes more registers for floats than pays.
+constexpr int least_blocks = sizeof(Real) == 4 && THREADS >= 128 ? (511 / THREADS) + 1 : 1;
+
+KERNEL void __launch_bounds__(THREADS, least_blocks) stencil_kernel(StencilArguments arguments) {
   DYNAMIC_SHARED(shared);
   const int column = (thread_index(1) * block_size(row_axis)) + thread_index(0);
   const int thread = (thread_index(2) * columns) + column;

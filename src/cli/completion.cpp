@@ -56,7 +56,10 @@ constexpr std::string_view fish_script = R"script(function __gbench_complete
     set -l program (string replace -r '^~' $HOME -- $words[1])
     set -l lines ($program completion words -- $words[2..-1] "$last" 2>/dev/null)
     if test "$lines[1]" = :files
-        __fish_complete_path (string replace -r -- '^--.*=' '' "$last")
+        set -l option (string match -r -- '^--[^=]*=' "$last")
+        for file in (__fish_complete_path (string replace -r -- '^--[^=]*=' '' "$last"))
+            echo "$option$file"
+        end
     else
         string join \n -- $lines
     end
@@ -181,7 +184,8 @@ std::vector<Offer> offers_for(const Catalogue& catalogue, const Names& earlier,
     for (const std::string& spelling : spellings(*parameter)) {
       const bool is_own_name = spelling == "--" + parameter->name;
       // Opposites and aliases would double the list, so they wait for their first letters.
-      if (is_own_name || (typed.size() > 2 && spelling.starts_with("--"))) {
+      const bool is_idle = parameter->role == Role::run && spelling.starts_with("--no-");
+      if (is_own_name || (typed.size() > 2 && spelling.starts_with("--") && !is_idle)) {
         offers.push_back({spelling, is_own_name ? parameter->help : "See --" + parameter->name});
       }
     }

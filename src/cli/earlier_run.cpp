@@ -28,6 +28,7 @@ Row row_at(const analyze::Frame& frame, std::size_t place, const RealOptions& re
   for (const analyze::Series& series : frame.columns) {
     row.set(series.name(), series.at(static_cast<analyze::RowIndex>(place)));
   }
+  row.set(column::reason, row.text(column::reason));
   // The reader takes 75 for an integer, and a table would find it unlike the 75 of a new row.
   for (auto [option, end] = reals.equal_range(row.text(column::benchmark)); option != end;
        ++option) {
@@ -39,11 +40,15 @@ Row row_at(const analyze::Frame& frame, std::size_t place, const RealOptions& re
 } // namespace
 
 std::optional<EarlierRun> read_earlier_run(const fs::path& file, const Catalogue& catalogue) {
-  if (!fs::is_regular_file(file) || fs::is_empty(file)) {
+  if (!fs::is_regular_file(file)) {
+    return std::nullopt;
+  }
+  check_not_in_use(file);
+  if (fs::is_empty(file)) {
     return std::nullopt;
   }
   const auto frame = std::make_shared<const analyze::Frame>(
-      analyze::read_results({file}, glossary_of(catalogue)).frame);
+      analyze::read_results({file}, glossary_of(catalogue), analyze::Unknown::text).frame);
   if (frame->size == 0) {
     return std::nullopt;
   }

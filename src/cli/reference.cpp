@@ -76,12 +76,14 @@ std::vector<Section> own_options(const Catalogue& catalogue, const std::string& 
   std::vector<Section> sections;
   for (const auto& [owners, parameters] : groups) {
     const Names paths = covering_paths(catalogue, owners, {family});
+    Names names;
+    for (const Parameter* parameter : parameters) {
+      names.push_back("`--" + parameter->name + "`");
+    }
     const bool is_short = paths.size() <= 2;
-    Section& section = sections.emplace_back(
-        option_section(is_short ? "Options of " + join(paths, " and ")
-                                : fmt::format("Options of {} of these", owners.size()),
-                       parameters));
-    section.paragraphs = is_short ? Names{} : Names{join(paths, ", ")};
+    Section& section = sections.emplace_back(option_section(
+        is_short ? "Options of " + join(paths, " and ") : join(names, ", "), parameters));
+    section.paragraphs = is_short ? Names{} : Names{"For " + join(paths, ", ") + "."};
   }
   return sections;
 }

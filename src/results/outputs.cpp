@@ -1,6 +1,8 @@
 #include "results/outputs.hpp"
 
+#include "base/console.hpp"
 #include "base/launcher.hpp"
+#include "base/signals.hpp"
 #include "base/text.hpp"
 #include "gbench/errors.hpp"
 #include "results/csv.hpp"
@@ -128,9 +130,16 @@ void Outputs::for_each_output(const std::function<void(Output&)>& action) {
       if (!output.broken) {
         action(output);
       }
-    } catch (const std::exception&) {
+    } catch (const Interrupted&) {
       output.broken = true;
       first_error = first_error ? first_error : std::current_exception();
+    } catch (const std::exception& error) {
+      output.broken = true;
+      if (first_error) {
+        console::error(error.what());
+      } else {
+        first_error = std::current_exception();
+      }
     }
   }
   if (first_error) {

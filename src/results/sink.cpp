@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cstring>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 namespace gbench {
@@ -20,6 +21,7 @@ Sink::Sink(const fs::path& path, bool append) : name_(path) {
     fail();
   }
   is_own_file_ = fs::is_regular_file(path);
+  flock(descriptor_, LOCK_EX | LOCK_NB); // for check_not_in_use
   position_ = append ? lseek(descriptor_, 0, SEEK_END) : 0;
 }
 
@@ -87,6 +89,14 @@ void Sink::fail() const {
     throw_if_interrupted();
   }
   throw FileError("cannot write {}: {}", name_, std::strerror(error));
+}
+
+void check_not_in_use(const fs::path& path) {
+  const Descriptor file(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  if (flock(file.number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    throw FileError("cannot resume {}: another run is still writing it; wait for its end",
+                    path.string());
+  }
 }
 
 void check_writable(const fs::path& path) {

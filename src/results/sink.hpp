@@ -46,6 +46,9 @@ private:
   std::string held_ending_;
 };
 
+/// Throws FileError if a Sink has the file open, on a file system with locks.
+void check_not_in_use(const fs::path& path);
+
 /// Throws FileError if the file could not be written. Touches nothing.
 void check_writable(const fs::path& path);
 

@@ -49,15 +49,15 @@ public:
   void run(std::span<const std::size_t> positions) {
     remaining_ = positions;
     observer_.starting(positions.front());
-    std::optional<std::string> failure = attempt([&] { set_up(); }, HUGE_VAL);
-    for (; !remaining_.empty() && !failure; remaining_ = remaining_.subspan(1)) {
-      failure = run_case(remaining_.front());
+    if (const std::optional<std::string> failure = attempt([&] { set_up(); }, HUGE_VAL)) {
+      if (is_lost_) {
+        throw Error("{}", give_up(*failure));
+      }
+      fail(remaining_, *failure);
+      return;
     }
-    if (failure && is_lost_) {
-      throw Error("{}", give_up(*failure));
-    }
-    if (failure) {
-      fail_remaining(*failure);
+    for (; !remaining_.empty(); remaining_ = remaining_.subspan(1)) {
+      run_case(remaining_.front());
     }
   }
 
@@ -78,24 +78,42 @@ private:
     device_->settle();
   }
 
-  /// Returns the failure if it has cost the device.
-  std::optional<std::string> run_case(std::size_t index) {
+  void run_case(std::size_t index) {
     observer_.starting(index);
     const Case& work = cases_[index];
     Row row = planned_row(index);
     const std::optional<std::string> failure =
         attempt([&] { fill(row, checked_.plan.cases[index], work, sampling_for(index)); },
                 patience_for(checked_.plan, work, watchdog_.hang_seconds()));
+    if (failure && is_lost_) {
+      throw Error("{}", give_up(*failure));
+    }
     if (failure) {
       add_status(row, status::failed, *failure);
     }
-    const bool saves = row.is_ok() && checked_.plan.saved_to != nullptr && !trial_;
-    observer_.finished(std::move(row));
-    if (saves) {
-      Sink file(saved_file(checked_.plan));
-      work.save([&](std::string_view text) { file.write(text); });
+    // Saving comes first, since --resume takes a row to mean that its point is done.
+    try {
+      if (row.is_ok() && checked_.plan.saved_to != nullptr && !trial_) {
+        save(work);
+      }
+    } catch (const FileError&) {
+      observer_.finished(std::move(row));
+      throw;
     }
-    return is_lost_ ? failure : std::nullopt;
+    observer_.finished(std::move(row));
+  }
+
+  void save(const Case& work) const {
+    const fs::path path = saved_file(checked_.plan);
+    Sink file(path);
+    try {
+      work.save([&](std::string_view text) { file.write(text); });
+    } catch (const FileError&) {
+      if (file.is_own_file()) {
+        fs::remove(path); // a part would pass for the whole
+      }
+      throw;
+    }
   }
 
   /// Returns the failure, if any.
@@ -115,8 +133,8 @@ private:
     return describe_case(benchmark_, checked_.plan.cases[index], checked_.device);
   }
 
-  void fail_remaining(const std::string& reason) const {
-    for (const std::size_t index : remaining_) {
+  void fail(std::span<const std::size_t> positions, const std::string& reason) const {
+    for (const std::size_t index : positions) {
       Row row = planned_row(index);
       add_status(row, status::failed, reason);
       observer_.finished(std::move(row));
@@ -124,12 +142,13 @@ private:
   }
 
   [[nodiscard]] std::string give_up(const std::string& reason) const {
-    fail_remaining(reason);
+    fail(remaining_.first(1), reason);
+    fail(remaining_.subspan(1), not_run);
     observer_.ending();
-    return fmt::format("{}, so the sweep ends here; the rows so far are saved{}",
+    return fmt::format("{}, so the sweep ends here; the rows so far are saved\n--resume with -o "
+                       "FILE.csv goes on from the next point",
                        is_lost_ ? checked_.device.name + " has faulted"
-                                : "there is no way back from that kernel",
-                       trial_ ? "" : "\n--resume with -o FILE.csv goes on from the next point");
+                                : "there is no way back from that kernel");
   }
 
   [[nodiscard]] Sampling sampling_for(std::size_t index) const {

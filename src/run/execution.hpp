@@ -10,6 +10,9 @@
 
 namespace gbench {
 
+/// The reason of the rows that a lost device leaves.
+inline const std::string not_run = "not run, since another kernel of its point ended the sweep";
+
 struct Observer {
   /// Before each case, with its position in the plan.
   std::function<void(std::size_t)> starting;

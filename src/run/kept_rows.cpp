@@ -15,7 +15,16 @@ bool has_column(const Schema& schema, const std::string& name) {
   return std::ranges::count(schema, name, &Column::name) > 0;
 }
 
-void check_kinship(const EarlierRun& earlier, const Names& benchmarks, const Schema& schema) {
+/// Such as --kernels, which says which rows there are, and nothing about any of them.
+bool lists_rows(const std::vector<Job>& jobs, const Column& column) {
+  return std::ranges::any_of(jobs, [&](const Job& job) {
+    return std::ranges::any_of(job.benchmark().parameters, [&](const Parameter* parameter) {
+      return parameter->type == Type::name_list && parameter->name == column.name;
+    });
+  });
+}
+
+void check_kinship(const EarlierRun& earlier, const std::vector<Job>& jobs, const Schema& schema) {
   const auto refuse = [&](const std::string& reason) {
     throw UsageError("--resume: {} {}; name another file, or leave out --resume to replace it",
                      earlier.file.string(), reason);
@@ -28,7 +37,8 @@ void check_kinship(const EarlierRun& earlier, const Names& benchmarks, const Sch
   }
   for (std::size_t place = 0; place < earlier.size; ++place) {
     const std::string path = earlier.row(place).text(column::benchmark);
-    if (std::ranges::count(benchmarks, lower(path)) == 0) {
+    if (std::ranges::none_of(jobs,
+                             [&](const Job& job) { return job.benchmark().path == lower(path); })) {
       refuse(fmt::format("is from a different benchmark, `{}`", path));
     }
   }
@@ -40,19 +50,22 @@ void check_kinship(const EarlierRun& earlier, const Names& benchmarks, const Sch
 
 } // namespace
 
-KeptRows::KeptRows(const std::optional<EarlierRun>& earlier, const Names& benchmarks,
+KeptRows::KeptRows(const std::optional<EarlierRun>& earlier, const std::vector<Job>& jobs,
                    Schema& schema) {
   if (!earlier) {
     return;
   }
   earlier_ = *earlier;
-  check_kinship(earlier_, benchmarks, schema);
+  check_kinship(earlier_, jobs, schema);
   for (const Column& column : schema) {
     // An earlier release may have lacked an option, but not a part of the problem.
     const bool is_optional = column.kind == Kind::tuning || column.kind == Kind::measuring;
     if (column.kind != Kind::result && column.kind != Kind::context && column.name != column::row &&
-        (!is_optional || has_column(earlier_.columns, column.name))) {
+        !lists_rows(jobs, column) && (!is_optional || has_column(earlier_.columns, column.name))) {
       identifying_columns_.push_back(column.name);
+    }
+    if (column.kind == Kind::problem) {
+      problem_columns_.push_back(column.name);
     }
   }
   for (const Column& column : earlier_.columns) {
@@ -102,7 +115,11 @@ std::vector<Row> KeptRows::take_search(const std::vector<Row>& planned) {
     return {};
   }
   const auto has_variant = [&](std::size_t place, const std::string& name) {
-    return place < earlier_.size && earlier_.row(place).text(column::variant) == name;
+    const Row row = place < earlier_.size ? earlier_.row(place) : Row{};
+    return row.text(column::variant) == name &&
+           std::ranges::all_of(problem_columns_, [&](const std::string& column) {
+             return row.text(column) == planned.front().text(column);
+           });
   };
   // A search's wrong trials come before its defaults, and its winner after them.
   std::set<std::size_t> places;
@@ -126,9 +143,9 @@ std::vector<Row> KeptRows::take_search(const std::vector<Row>& planned) {
 
 void KeptRows::note_strangers() const {
   if (taken_ < earlier_.size) {
-    console::note(fmt::format("{} of the rows that {} had are of other points, options or device "
-                              "models; they stay in it",
-                              earlier_.size - taken_, earlier_.file.string()));
+    console::note(
+        fmt::format("{} of the rows that {} had match no point of this run; they stay in it",
+                    earlier_.size - taken_, earlier_.file.string()));
   }
 }
 

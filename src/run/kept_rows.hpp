@@ -2,6 +2,7 @@
 
 #include "base/files.hpp"
 #include "results/row.hpp"
+#include "run/job.hpp"
 
 #include <functional>
 #include <map>
@@ -22,8 +23,9 @@ struct EarlierRun {
 class KeptRows {
 public:
   /// Adds the columns that only the file has to `schema`. Throws UsageError unless the rows are
-  /// measurements of `benchmarks`, and then rewrites the file in that schema, ready for more rows.
-  KeptRows(const std::optional<EarlierRun>& earlier, const Names& benchmarks, Schema& schema);
+  /// measurements of the jobs' benchmarks, and then rewrites the file in that schema, ready for
+  /// more rows.
+  KeptRows(const std::optional<EarlierRun>& earlier, const std::vector<Job>& jobs, Schema& schema);
 
   [[nodiscard]] std::int64_t size() const { return static_cast<std::int64_t>(earlier_.size); }
 
@@ -41,6 +43,7 @@ private:
 
   EarlierRun earlier_;
   Names identifying_columns_;
+  Names problem_columns_;
   std::multimap<std::size_t, std::size_t> place_of_identity_;
   std::size_t taken_ = 0;
 };

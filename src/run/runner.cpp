@@ -6,6 +6,7 @@
 #include "run/progress.hpp"
 #include "run/recorder.hpp"
 #include "run/rows.hpp"
+#include "run/sweep_files.hpp"
 #include "run/tuner.hpp"
 #include "run/tuning_space.hpp"
 
@@ -13,14 +14,6 @@
 
 namespace gbench {
 namespace {
-
-Names paths_of(const std::vector<Job>& jobs) {
-  Names paths;
-  for (const Job& job : jobs) {
-    paths.push_back(job.benchmark().path);
-  }
-  return paths;
-}
 
 Schema schema_for(const Request& request, const std::vector<Job>& jobs) {
   Schema schema = result_schema(jobs);
@@ -37,11 +30,20 @@ Schema schema_for(const Request& request, const std::vector<Job>& jobs) {
   return schema;
 }
 
+void warn_if_unsaved(const Step& step, const Row& kept) {
+  if (kept.is_ok() && step.checked && step.checked->plan.saved_to != nullptr) {
+    if (const fs::path file = saved_file(step.checked->plan); !fs::exists(file)) {
+      console::note(fmt::format("warning: {} is missing; to write it, delete row {} and resume",
+                                file.string(), kept.text(column::row)));
+    }
+  }
+}
+
 /// Measures or tunes each point that has no rows yet.
 class Runner {
 public:
   Runner(const Request& request, const Steps& steps, Machine& machine, Schema schema)
-      : request_(request), kept_(request.resumed, paths_of(steps.jobs()), schema),
+      : request_(request), kept_(request.resumed, steps.jobs(), schema),
         recorder_(request, steps, machine, schema, kept_.size()),
         watchdog_(request.hang_seconds, [this] { recorder_.finish(); }),
         progress_(steps.size() *
@@ -69,11 +71,11 @@ private:
       row.set(column::execution, execution);
       recorder_.record(step, std::move(row));
     };
-    std::vector<Row> rows = step.planned_rows();
+    const std::vector<Row> rows = planned_rows(step, execution, execution + 1);
     std::vector<std::size_t> missing;
     for (std::size_t index = 0; index < rows.size(); ++index) {
-      rows[index].set(column::execution, execution);
       if (std::optional<Row> kept = kept_.take(rows[index])) {
+        warn_if_unsaved(step, *kept);
         recorder_.replay(step, std::move(*kept));
       } else if (step.checked) {
         missing.push_back(index);
@@ -89,20 +91,14 @@ private:
       progress_.show(static_cast<double>(index) / static_cast<double>(rows.size()),
                      step.describe() + ": " + rows[index].text(column::name));
     };
-    execute_point(step.job.benchmark(), *step.checked, missing, watchdog_, {starting, finished});
+    execute_point(step.job.benchmark(), *step.checked, missing, watchdog_,
+                  {starting, finished, [&] { abandon(step, execution + 1); }});
     progress_.advance();
   }
 
   void tune(const Step& step, const CheckedPoint& checked, double seconds) {
-    std::vector<Row> defaults;
-    for (std::int64_t execution = 0; execution < request_.executions; ++execution) {
-      for (Row& row : step.planned_rows()) {
-        row.set(column::execution, execution);
-        row.set(column::variant, variant::untuned);
-        defaults.push_back(std::move(row));
-      }
-    }
-    if (std::vector<Row> kept = kept_.take_search(defaults); !kept.empty()) {
+    if (std::vector<Row> kept = kept_.take_search(planned_rows(step, 0, request_.executions));
+        !kept.empty()) {
       for (Row& row : kept) {
         recorder_.replay(step, std::move(row));
       }
@@ -113,10 +109,37 @@ private:
     const auto trying = [&](double part, const std::string& what) {
       progress_.show(part, step.describe() + ": " + what);
     };
-    console::note(step.describe() + ": " +
-                  tune_point(step.job, step.index, checked, seconds, request_.executions,
-                             {trying, finished, watchdog_}));
+    console::note(
+        step.describe() + ": " +
+        tune_point(step.job, step.index, checked, seconds, request_.executions,
+                   {trying, finished, [&](std::int64_t execution) { abandon(step, execution); },
+                    watchdog_}));
     progress_.advance();
+  }
+
+  [[nodiscard]] std::vector<Row> planned_rows(const Step& step, std::int64_t first_execution,
+                                              std::int64_t end) const {
+    std::vector<Row> rows;
+    for (std::int64_t execution = first_execution; execution < end; ++execution) {
+      for (Row& row : step.planned_rows()) {
+        row.set(column::execution, execution);
+        if (request_.tuning_seconds && step.checked) {
+          row.set(column::variant, variant::untuned);
+        }
+        rows.push_back(std::move(row));
+      }
+    }
+    return rows;
+  }
+
+  /// Gives the rest of a point that has ended the sweep its rows, so that --resume goes past it.
+  void abandon(const Step& step, std::int64_t first_execution) {
+    for (Row& row : planned_rows(step, first_execution, request_.executions)) {
+      if (!kept_.take(row)) {
+        add_status(row, status::failed, not_run);
+        recorder_.record(step, std::move(row));
+      }
+    }
   }
 
   const Request& request_;

@@ -76,7 +76,7 @@ public:
         space_(job, typed_, defaults.plan), seconds_(seconds), observer_(observer) {}
 
   std::string run(std::int64_t executions) {
-    const Rows first = run_point(defaults_, Trial{});
+    const Rows first = run_point(defaults_, Trial{}, command_for(job_, typed_, typed_));
     if (std::isfinite(time_of(first))) {
       note_proportions(first);
     }
@@ -104,8 +104,8 @@ public:
 private:
   [[nodiscard]] double elapsed() const { return host_seconds() - start_; }
 
-  [[nodiscard]] Rows run_point(const CheckedPoint& checked,
-                               const std::optional<Trial>& trial) const {
+  [[nodiscard]] Rows run_point(const CheckedPoint& checked, const std::optional<Trial>& trial,
+                               const std::string& line, std::int64_t execution = 0) const {
     throw_if_interrupted();
     observer_.trying(std::min(elapsed() / seconds_, 1.0), fmt::format("setting {}", tried_.size()));
     Rows rows;
@@ -113,7 +113,10 @@ private:
     std::iota(positions.begin(), positions.end(), 0);
     execute_point(job_.benchmark(), checked, positions, observer_.watchdog,
                   {[](std::size_t) {}, [&](Row row) { rows.push_back(std::move(row)); },
-                   [&] { record(rows, variant::trial, 0, ""); }},
+                   [&] {
+                     record(rows, variant::trial, execution, line);
+                     observer_.ending(execution);
+                   }},
                   trial);
     return rows;
   }
@@ -139,11 +142,12 @@ private:
     for (const double proportion : proportions_) {
       limits.hopeless.push_back(hopeless * proportion);
     }
-    Rows rows = run_point(candidate->checked, limits);
+    const std::string line = command_for(job_, candidate->point, typed_);
+    Rows rows = run_point(candidate->checked, limits, line);
     const double time = time_of(rows);
     const bool is_verified = std::ranges::all_of(rows, &Row::is_ok);
     std::erase_if(rows, [](const Row& row) { return row.text(column::status) != status::wrong; });
-    record(rows, variant::trial, 0, command_for(job_, candidate->point, typed_));
+    record(rows, variant::trial, 0, line);
     if (std::isnan(time)) {
       return std::nullopt;
     }
@@ -172,8 +176,8 @@ private:
     bool default_is_ok = true;
     bool winner_is_ok = true;
     for (std::int64_t execution = 0; execution < executions; ++execution) {
-      const Rows before = run_point(defaults_, std::nullopt);
-      Rows after = winner ? run_point(winner->checked, std::nullopt) : Rows{};
+      const Rows before = run_point(defaults_, std::nullopt, default_line, execution);
+      Rows after = winner ? run_point(winner->checked, std::nullopt, line, execution) : Rows{};
       // Only now, since --resume takes a default's row to mean that its winner is there too.
       record(before, variant::untuned, execution, default_line);
       default_is_ok = default_is_ok && std::isfinite(time_of(before));

@@ -12,6 +12,8 @@ struct TuningObserver {
   /// With the share of the time that is used.
   std::function<void(double, const std::string&)> trying;
   std::function<void(Row)> finished;
+  /// If the device is lost, with the first execution that has no rows.
+  std::function<void(std::int64_t)> ending;
   Watchdog& watchdog;
 };
 

@@ -48,6 +48,7 @@ TEST_CASE("completion offers what may come next", "[reference]") {
   CHECK(offers("stream mc-calpin native --thre") == "--threads");
   CHECK(offers("stream cuda-hip native --thre").empty());
   CHECK(offers("stream --no-ve") == "--no-verify");
+  CHECK(offers("stream --no-he").empty());
   CHECK(offers("stream --dtype fl") == "float32 float64");
   CHECK(offers("stream --cache=c") == "--cache=cold");
   CHECK(offers(R"(stencils openmp basic copy --domain 9 9 "")").empty());
@@ -65,7 +66,8 @@ TEST_CASE("each shell completes with its script", "[shells]") {
   const std::string shell = GENERATE("bash", "zsh", "fish");
   for (const auto& [typed, completed] : std::vector<std::pair<std::string, std::string>>{
            {"stre\tmc\tor\t--arr\t", "stream mc-calpin original --array-size"},
-           {"sleep --cache=w\t-o res\t", "sleep --cache=warm -o results.csv"}}) {
+           {"sleep --cache=w\t-o res\t", "sleep --cache=warm -o results.csv"},
+           {"sleep --output=res\t", "sleep --output=results.csv"}}) {
     const Outcome outcome = run_process({GBENCH_SOURCE_DIR "/tests/commands/press_tab.py", shell,
                                          binary(), sandbox.path(""), typed});
     INFO(shell);

@@ -60,7 +60,8 @@ TEST_CASE("planted CPU histograms get no rate", "[histogram]") {
   check_wrong(planted(source, "counts[bin] +=", "counts[bin ^ 1] +="),
               "the total should be 20011, and is 20011");
   check_wrong(planted(source, "prepare(*arguments);", ""), "100 wrong bins");
-  check_wrong(planted(source, "? guessed : bins_", "? guessed : 0"), "some out of range");
+  check_wrong(planted("cpu_short_span.hpp", "? distance : span_", "? distance : 0"),
+              "some out of range");
   check_wrong(planted(source, "prepare(*arguments);",
                       "prepare(*arguments); ((int*)arguments->counts)[100] = 0;"),
               "it wrote past the last bin");

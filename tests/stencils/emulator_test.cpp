@@ -55,7 +55,7 @@ TEST_CASE("segments solve columns of any length", "[stencils-emulator]") {
   run_ok(sandbox,
          tuned + "--domain 35 3 [n=1,7,8,9,30] --segment-levels [n=4,1,4,4,7] --all-components");
   CHECK(
-      cells(run_ok(sandbox, tuned + "--domain 19 2 [n=137,700] --dtype [n=f64,f32] --layout 1 2 0"),
+      cells(run_ok(sandbox, tuned + "--domain 19 2 [n=137,400] --dtype [n=f64,f32] --layout 1 2 0"),
             "segment-levels") == "20 20");
 }
 

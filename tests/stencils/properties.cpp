@@ -24,7 +24,7 @@ const Parameter* find_option(const Benchmark& benchmark, const std::string& name
 /// What is compiled in stays the same within a command, and all else is swept.
 std::string random_problem(Chance& choose, const Benchmark& benchmark) {
   const bool advection = contains(benchmark.path, "advection");
-  const unsigned reach = contains(benchmark.path, "diffusion") ? 2 : 1;
+  const int reach = contains(benchmark.path, "diffusion") ? 2 : 1;
   const std::string levels = advection && benchmark.device == DeviceKind::gpu
                                  ? choose.one_of({"2", "5", "11", "16"})
                                  : sweep(choose, 2, 7);

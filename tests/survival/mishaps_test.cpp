@@ -49,6 +49,26 @@ TEST_CASE("a kernel that crashes or hangs gets a failed row, and --resume goes p
   }
 }
 
+TEST_CASE("all executions and kernels of a point that crashes get rows, also in a search",
+          "[mishaps]") {
+  Sandbox sandbox;
+  const std::string command =
+      "stream mc-calpin original --kernels [copy,add] --array-size [20,30] -e 2 --resume -o r.csv" +
+      quickly +
+      sandbox.plant("stream/cpu_original.cpp", "      a[i] = apply_at<op>(a, b, c, i);",
+                    "if (size == 20) __builtin_abort(); a[i] = apply_at<op>(a, b, c, i);") +
+      GENERATE("", "--tune --tune-time 0.1");
+  sandbox.run(command);
+  const CsvRows first = sandbox.rows("r.csv");
+  CHECK_CONTAINS(first.front().at("reason"), "crashed");
+  CHECK(first.at(1).at("reason").starts_with("not run"));
+  CHECK(first.back().at("execution") == "1");
+  CHECK(sandbox.run(command).code == exit_code::failure);
+  const CsvRows all = sandbox.rows("r.csv");
+  CHECK(all.at(first.size()).at("array-size") == "30");
+  CHECK(all.back().at("status") == "ok");
+}
+
 TEST_CASE("a signal ends a kernel that hangs, and the table is printed", "[mishaps]") {
   Sandbox sandbox;
   const pid_t process =

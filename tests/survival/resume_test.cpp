@@ -21,15 +21,17 @@ std::string first_lines(const std::string& text, std::size_t count) {
 TEST_CASE("a killed sweep goes on where it stopped", "[resume]") {
   Sandbox sandbox;
   const std::string command =
-      "sleep openmp --duration-us [1,2,3e5,4] --threads 1 -o r.csv --resume";
+      "sleep openmp --duration-us [1,2,5e5,4] --threads 1 -o r.csv --resume";
   const pid_t process = sandbox.start(command + quickly);
   REQUIRE(comes_true([&] { return sandbox.lines("r.csv") >= 3; }));
+  CHECK_CONTAINS(run("sleep openmp --resume -o " + sandbox.path("r.csv").string()).err,
+                 "another run is still writing");
   kill(process, SIGKILL);
   REQUIRE(sandbox.wait(process).code == -SIGKILL);
   const std::string before = sandbox.read("r.csv");
   CHECK(sandbox.run(command + quickly).code == 0);
   CHECK(sandbox.read("r.csv").starts_with(before));
-  CHECK(cells(sandbox.rows("r.csv"), "duration-us") == "1 2 300000 4");
+  CHECK(cells(sandbox.rows("r.csv"), "duration-us") == "1 2 500000 4");
   CHECK(cells(sandbox.rows("r.csv"), "row") == "0 1 2 3");
 }
 
@@ -70,7 +72,7 @@ TEST_CASE("rows are matched by what they ran, and not by their place", "[resume]
   sandbox.run(stream + "--array-size [20,30] -o r.csv");
   const Result wider = sandbox.run(stream + "--array-size [10,20,20,0] -s -o r.csv --resume");
   CHECK(cells(sandbox.rows("r.csv"), "array-size") == "20 20 30 30 10 10 20 20 0 0");
-  CHECK_CONTAINS(wider.err, "2 of the rows that r.csv had are of other points");
+  CHECK_CONTAINS(wider.err, "2 of the rows that r.csv had match no point");
   const std::string before = sandbox.read("r.csv");
   sandbox.run(stream + "--array-size [0,240B] -s -o r.csv --resume");
   CHECK(sandbox.read("r.csv") == before);
@@ -78,6 +80,9 @@ TEST_CASE("rows are matched by what they ran, and not by their place", "[resume]
               quickly);
   CHECK(cells(sandbox.rows("r.csv"), "streams").ends_with("nan nan 1 1"));
   CHECK(sandbox.rows("r.csv").size() == 12);
+  sandbox.run("stream mc-calpin all --kernels [add,dot] --array-size 10 -o r.csv --resume" +
+              quickly);
+  CHECK(cells(sandbox.rows("r.csv"), "name").ends_with("copy add dot dot"));
 }
 
 TEST_CASE("a file that went through a spreadsheet is resumed, with its user's column", "[resume]") {
@@ -86,12 +91,12 @@ TEST_CASE("a file that went through a spreadsheet is resumed, with its user's co
   sandbox.run(command + "--duration-us 1.5");
   const std::string time = cells(sandbox.rows("r.csv"), "time");
   const Names lines = split(replaced(sandbox.read("r.csv"), ",", ";"), '\n');
-  sandbox.write("r.csv", fmt::format("Rack 7\r\n\r\nNote;{}\r\n;;;\r\nnew fan;{}\r\n",
+  sandbox.write("r.csv", fmt::format("Rack 7\r\n\r\nNote;{}\r\n;;;\r\n007;{}\r\n",
                                      replaced(lines[0], "duration-us", "Duration US"),
                                      replaced(lines[1], "True", "TRUE")));
   CHECK(sandbox.run(command + "--duration-us [1.5,2]").code == 0);
   CHECK(cells(sandbox.rows("r.csv"), "duration-us") == "1.5 2");
-  CHECK(cells(sandbox.rows("r.csv"), "Note") == "new fan ");
+  CHECK(cells(sandbox.rows("r.csv"), "Note") == "007 ");
   CHECK(sandbox.rows("r.csv").at(0).at("time") == time);
 }
 
@@ -128,6 +133,18 @@ TEST_CASE("a kept row that failed still fails the run", "[resume]") {
   CHECK(again.code == exit_code::failure);
   CHECK_CONTAINS(again.err, "(a kept row): failed");
   CHECK(sandbox.rows("r.csv").size() == 2);
+}
+
+TEST_CASE("counts that could not be saved whole are not left, and are missed", "[resume]") {
+  Sandbox sandbox;
+  const std::string command =
+      "histogram openmp even --elements 1000 --bins 50000 --save-counts c.csv --format csv" +
+      quickly;
+  sandbox.run(command);
+  sandbox.limits[RLIMIT_FSIZE] = 20000;
+  CHECK(sandbox.run(command + "-o r.csv").code == exit_code::failure);
+  CHECK(!fs::exists(sandbox.path("c.csv")));
+  CHECK_CONTAINS(sandbox.run(command + "-o r.csv --resume").err, "c.csv is missing");
 }
 
 TEST_CASE("a point that was tuned is not searched again", "[resume]") {

@@ -59,7 +59,7 @@ Builder::Slot Builder::add(Store store) {
 Builder::Slot Builder::column(std::string_view name) {
   const Glossary::Term* term = glossary_.find(name);
   if (term == nullptr) {
-    return add({.column = {std::string(name), Kind::tuning}, .inferred = true});
+    return add({.column = {std::string(name), Kind::tuning}, .inferred = infers_});
   }
   const Column& known = term->column;
   return add(

@@ -19,7 +19,9 @@ class Builder {
 public:
   using Slot = std::size_t;
 
-  explicit Builder(const Glossary& glossary) : glossary_(glossary) {}
+  /// Unless it `infers` their type, unknown columns are text.
+  explicit Builder(const Glossary& glossary, bool infers = true)
+      : glossary_(glossary), infers_(infers) {}
 
   [[nodiscard]] const Glossary& glossary() const { return glossary_; }
   [[nodiscard]] RowIndex rows() const { return rows_; }
@@ -66,6 +68,7 @@ private:
   Value interpret(const Store& store, std::string_view text);
 
   const Glossary& glossary_;
+  bool infers_;
   std::deque<Store> stores_;
   std::unordered_map<std::string, Slot> slot_of_name_;
   RowIndex rows_ = 0;

@@ -71,11 +71,11 @@ Names result_files(const Names& files_and_folders) {
   return files;
 }
 
-ResultSet read_results(const Names& files, const Glossary& glossary) {
+ResultSet read_results(const Names& files, const Glossary& glossary, Unknown unknown) {
   if (std::ranges::count(files, "-") > 1) {
     throw UsageError("stdin can be read only once; name a file for the other -");
   }
-  Builder builder(glossary);
+  Builder builder(glossary, unknown == Unknown::inferred);
   builder.column(column::row);
   ResultSet results;
   for (const std::string& file : files) {

@@ -29,8 +29,12 @@ struct ResultSet {
 /// A folder stands for the .csv and .json files in and below it. Throws FileError if it has none.
 Names result_files(const Names& files_and_folders);
 
+/// What the cells of a column that the glossary lacks are read as.
+enum class Unknown : std::uint8_t { inferred, text };
+
 /// "-" is stdin. Throws FileError with the file and line of what is malformed.
-ResultSet read_results(const Names& files, const Glossary& glossary);
+ResultSet read_results(const Names& files, const Glossary& glossary,
+                       Unknown unknown = Unknown::inferred);
 
 /// Rows that were just measured, as they would be read back.
 Frame frame_of(const std::vector<Row>& rows, const Glossary& glossary);

@@ -60,11 +60,15 @@ struct Rows {
   }
 };
 
+DEVICE Row* shared_memory() {
+  DYNAMIC_SHARED(shared);
+  return reinterpret_cast<Row*>(shared);
+}
+
 /// The thread's rows in shared memory, with the level slowest.
 DEVICE Rows<THREADS> shared_rows(const Column& column) {
-  DYNAMIC_SHARED(shared);
   const u32 thread = (threadIdx.y * blockDim.x) + threadIdx.x;
-  return {column, reinterpret_cast<Row*>(shared) + thread};
+  return {column, shared_memory() + thread};
 }
 
 template <class Visit>

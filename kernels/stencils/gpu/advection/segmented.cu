@@ -116,10 +116,9 @@ private:
 constexpr int least_blocks = sizeof(Real) == 4 && THREADS >= 128 ? (511 / THREADS) + 1 : 1;
 
 KERNEL void __launch_bounds__(THREADS, least_blocks) stencil_kernel(StencilArguments arguments) {
-  DYNAMIC_SHARED(shared);
   const int column = (thread_index(1) * block_size(row_axis)) + thread_index(0);
   const int thread = (thread_index(2) * columns) + column;
-  Row* rows = reinterpret_cast<Row*>(shared);
+  Row* rows = shared_memory();
   Ends* ends = reinterpret_cast<Ends*>(rows + (segment_levels * THREADS));
   const Place<row_axis> place(arguments);
 #pragma unroll

@@ -23,6 +23,10 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion)
 
 # GCC 12's own std::stable_sort sets this off in Clang 19.
 add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
+# From 13 on, GCC suspects every look-up that takes a temporary key and returns a reference.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  add_compile_options(-Wno-dangling-reference)
+endif()
 if(GBENCH_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow,fuzzer-no-link)
   add_compile_options(${sanitizers} -fno-sanitize-recover=all -gline-tables-only)

@@ -40,7 +40,8 @@ endif()
 
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost CONFIG QUIET COMPONENTS context)
-if(Boost_FOUND)
+if(TARGET Boost::context)
+  set(BOOST_CONTEXT_FOUND ON)
   target_sources(gbench_tests PRIVATE
                  emulator/emulator.cpp emulator/emulator_test.cpp emulator/scheduler.cpp
                  commands/cluster_test.cpp histogram/emulator_test.cpp stencils/emulator_test.cpp)
@@ -107,8 +108,8 @@ gbench_test(shells "[shells]" IF ZSH FISH)
 find_file(GERMAN_LOCALE de_DE PATHS /usr/share/i18n/locales)
 gbench_test(locale "[locale]" IF GERMAN_LOCALE)
 gbench_test(browser "[browser]" IF BROWSER ENVIRONMENT "BROWSER=${BROWSER}")
-gbench_test(cluster "[cluster]" IF Boost_FOUND)
-gbench_test(mpirun "[mpirun]" IF Boost_FOUND MPIRUN)
+gbench_test(cluster "[cluster]" IF BOOST_CONTEXT_FOUND)
+gbench_test(mpirun "[mpirun]" IF BOOST_CONTEXT_FOUND MPIRUN)
 gbench_test(peers-files "[peers-files]" IF PEERS_FILES_FOUND)
 
 # gbench_script_test(NAME SCRIPT CONDITIONS...): the script gets the build folder.
@@ -123,9 +124,9 @@ gbench_script_test(examples shipping/examples GNUPLOT MPIRUN FRAMEWORKS_PYTHON)
 
 find_program(HIPCC hipcc HINTS "${HIP_INCLUDE_DIR}/../bin")
 find_path(ROCPRIM_INCLUDE_DIR rocprim/rocprim.hpp HINTS "${HIP_INCLUDE_DIR}")
-gbench_test(emulator "[emulator]" IF Boost_FOUND)
-gbench_test(histogram-emulator "[histogram-emulator]" IF Boost_FOUND)
-gbench_test(stencils-emulator "[stencils-emulator]" IF Boost_FOUND)
+gbench_test(emulator "[emulator]" IF BOOST_CONTEXT_FOUND)
+gbench_test(histogram-emulator "[histogram-emulator]" IF BOOST_CONTEXT_FOUND)
+gbench_test(stencils-emulator "[stencils-emulator]" IF BOOST_CONTEXT_FOUND)
 gbench_test(cuda-toolkit "[cuda-toolkit]" IF CUDAToolkit_FOUND)
 gbench_test(hip-toolkit "[hip-toolkit]" IF GBENCH_HIP_FOUND HIPCC ROCPRIM_INCLUDE_DIR)
 

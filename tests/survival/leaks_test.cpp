@@ -64,10 +64,10 @@ std::pair<Holdings, Holdings> holdings_during(const std::string& command, std::p
 
 /// It is looked at inside a point or between two, so what one point holds may differ.
 void check_flat(const std::string& command) {
-  const auto [before, after] = holdings_during(command, 500, 9950);
-  INFO(command);
+  const auto [before, after] = holdings_during(command, 2100, 9950);
+  INFO(command << ": " << before.kilobytes << " kB, and then " << after.kilobytes);
   // A leak of 100 bytes a point would show. The sanitizer holds freed memory back.
-  CHECK((has_address_sanitizer || after.kilobytes - before.kilobytes < 900));
+  CHECK((has_address_sanitizer || after.kilobytes - before.kilobytes < 750));
   CHECK(after.descriptors <= before.descriptors + 2);
   CHECK((has_address_sanitizer || after.mappings <= before.mappings + 20));
 }
@@ -93,7 +93,7 @@ TEST_CASE("a sweep over many programs keeps only some of them loaded", "[leaks]"
 }
 
 TEST_CASE("10,000 points on a GPU leak nothing", "[gpu-leaks]") {
-  // 50 programs, which are loaded again after their turn.
+  // 50 programs, which are compiled in the first 1000 points, and loaded again in each later 1000.
   check_flat("stream cuda-hip native --kernels copy --seed [1-10] --block-size [32-320:+32] "
              "--unroll-factor [1-5] --array-size [1-20]" +
              quickly);

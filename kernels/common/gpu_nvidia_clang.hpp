@@ -45,6 +45,10 @@ static __device__ __forceinline__ T atomicMin(T* address, T value) {
   return __atomic_fetch_min(address, value, __ATOMIC_RELAXED);
 }
 
+static __device__ __forceinline__ u32 atomicOr(u32* address, u32 bits) {
+  return __atomic_fetch_or(address, bits, __ATOMIC_RELAXED);
+}
+
 static __device__ __forceinline__ u32 atomicCAS(u32* address, u32 expected, u32 value) {
   return __sync_val_compare_and_swap(address, expected, value);
 }

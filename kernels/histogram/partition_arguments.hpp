@@ -15,7 +15,7 @@ constexpr u32 row_slots = buckets * line_slots;
 /// A tile has 128 samples for a bucket on average, of which 0.3% find the segment full.
 constexpr u32 tile_samples = 128 * buckets;
 constexpr u32 segment_places = 144;
-constexpr u32 tile_bytes = buckets * segment_places * sizeof(u16);
+constexpr u32 tile_bytes = buckets * segment_places * u32{sizeof(u16)};
 constexpr u32 sorting_bytes = tile_bytes + (4 * (buckets + 32));
 constexpr u32 task_tiles = 2;
 

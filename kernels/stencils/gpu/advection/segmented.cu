@@ -31,7 +31,7 @@ DEVICE void join(Ends* ends) {
   Real factor = 0;
 #pragma unroll 4
   for (int segment = 0; segment < segments; ++segment) {
-    Ends& own = ends[segment * columns];
+    Ends& own = ends[Index{segment} * columns];
     const auto [lowest, highest] = own;
     const Real pivot = reciprocal(1 - (lowest.below * factor));
     const Real own_constant = (lowest.constant + (lowest.below * constant)) * pivot;
@@ -46,7 +46,7 @@ DEVICE void join(Ends* ends) {
   Real above = 0;
 #pragma unroll 4
   for (int segment = segments - 1; segment >= 0; --segment) {
-    Ends& own = ends[segment * columns];
+    Ends& own = ends[Index{segment} * columns];
     const Real lowest = own.lowest.constant + (own.lowest.above * above);
     own.lowest.constant = own.highest.constant + (own.highest.above * lowest);
     own.highest.constant = above;
@@ -57,7 +57,7 @@ DEVICE void join(Ends* ends) {
 class Segment {
 public:
   MEMBER Segment(const Column& column, Row* rows)
-      : column_(column), rows_(rows), first_(thread_index(2) * segment_levels) {}
+      : column_(column), rows_(rows), first_(Index{thread_index(2)} * segment_levels) {}
 
   MEMBER Ends eliminate() {
     // At the foot there is no velocity, and so no dependence on what lies below.
@@ -76,7 +76,7 @@ public:
       for (int n = 0; n < batch_levels && start + n < segment_levels; ++n) {
         if (const int i = start + n; exists(i)) {
           const Row row = sweep.step(batch[n], may_be_top(i) && first_ + i == top, highest.below);
-          rows_[i * THREADS] = row;
+          rows_[Index{i} * THREADS] = row;
           below_[i] = highest.below;
           highest = {row.right, highest.below, -row.upper};
           lowest = {lowest.constant + (lowest.above * highest.constant),
@@ -91,7 +91,7 @@ public:
 #pragma unroll
     for (int i = segment_levels - 1; i >= 0; --i) {
       if (exists(i)) {
-        const Row row = rows_[i * THREADS];
+        const Row row = rows_[Index{i} * THREADS];
         *column_.result(first_ + i) =
             substitute(Row{row.upper, row.right + (below_[i] * below)}, solution);
       }
@@ -100,7 +100,7 @@ public:
 
 private:
   /// The highest segment may be shorter.
-  static constexpr int least_levels = levels - ((segments - 1) * segment_levels);
+  static constexpr int least_levels = levels - (Index{segments - 1} * segment_levels);
 
   DEVICE constexpr bool may_be_top(int i) { return i >= least_levels - 1; }
   [[nodiscard]] MEMBER bool exists(int i) const { return i < least_levels || first_ + i < levels; }
@@ -119,7 +119,7 @@ KERNEL void __launch_bounds__(THREADS, least_blocks) stencil_kernel(StencilArgum
   const int column = (thread_index(1) * block_size(row_axis)) + thread_index(0);
   const int thread = (thread_index(2) * columns) + column;
   Row* rows = shared_memory();
-  Ends* ends = reinterpret_cast<Ends*>(rows + (segment_levels * THREADS));
+  Ends* ends = reinterpret_cast<Ends*>(rows + (Index{segment_levels} * THREADS));
   const Place<row_axis> place(arguments);
 #pragma unroll
   for (int component = 0; component < components; ++component) {

@@ -1,5 +1,4 @@
-# Nearly every file needs these, so they are parsed once. scripts/lint does without, and so finds a
-# file that fails to include its own.
+# Nearly every file needs these, so they are parsed once.
 set(GBENCH_COMMON_HEADERS <fmt/format.h> <algorithm> <filesystem> <functional> <map> <memory>
     <optional> <set> <variant> <vector>)
 

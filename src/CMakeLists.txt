@@ -61,6 +61,7 @@ add_custom_command(
   DEPENDS ${kernel_files} ../cmake/embed_kernels.cmake
   VERBATIM)
 target_sources(gbench_backends PRIVATE embedded_kernels.cpp)
+set_source_files_properties(embedded_kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 gbench_layer(run
   SOURCES context.cpp execution.cpp job.cpp kept_rows.cpp preparation.cpp progress.cpp recorder.cpp
@@ -78,6 +79,9 @@ gbench_layer(cli
           run_options.cpp suite_command.cpp table_commands.cpp tree.cpp
   USES analyze benchmarks run suite
   LINKS CLI11::CLI11)
+
+# scripts/lint reads a target as one file, except these, whose files reuse each other's private names.
+set_target_properties(gbench_benchmarks gbench_cli PROPERTIES UNITY_BUILD OFF)
 
 # Vendors' libraries are not linked but loaded on first use, from the run path or the system's.
 if(CUDAToolkit_FOUND)

@@ -32,7 +32,8 @@ target_precompile_headers(gbench_tests PRIVATE ${GBENCH_COMMON_HEADERS} support/
 add_dependencies(gbench_tests gbench)
 if(Catch2_VERSION MATCHES "^2")
   target_sources(gbench_tests PRIVATE support/catch_main.cpp)
-  set_source_files_properties(support/catch_main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+  set_source_files_properties(support/catch_main.cpp PROPERTIES
+                              SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
   target_link_libraries(gbench_tests PRIVATE Catch2::Catch2)
 else()
   target_link_libraries(gbench_tests PRIVATE Catch2::Catch2WithMain)

@@ -90,7 +90,7 @@ void prepare_thread_for_crash() {
       handlers++ < most_threads && std::atexit(trap_exit) == 0;
 
   constexpr std::size_t bytes = std::size_t{64} << 10U;
-  thread_local std::vector<std::byte> memory;
+  static thread_local std::vector<std::byte> memory;
   if (stack_t stack{}; sigaltstack(nullptr, &stack) == 0 && stack.ss_flags == SS_DISABLE) {
     memory.resize(bytes);
     stack = {.ss_sp = memory.data(), .ss_flags = 0, .ss_size = bytes};

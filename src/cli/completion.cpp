@@ -152,6 +152,21 @@ std::vector<Offer> values_of(const Parameters& options, const std::string& prefi
   return offers;
 }
 
+std::vector<Offer> options_of(const Place& place, const std::string& typed) {
+  std::vector<Offer> offers;
+  for (const Parameter* parameter : place.parameters) {
+    for (const std::string& spelling : spellings(*parameter)) {
+      const bool is_own_name = spelling == "--" + parameter->name;
+      // Opposites and aliases would double the list, so they wait for their first letters.
+      const bool is_idle = parameter->role == Role::run && spelling.starts_with("--no-");
+      if (is_own_name || (typed.size() > 2 && spelling.starts_with("--") && !is_idle)) {
+        offers.push_back({spelling, is_own_name ? parameter->help : "See --" + parameter->name});
+      }
+    }
+  }
+  return offers;
+}
+
 std::vector<Offer> offers_for(const Catalogue& catalogue, const Names& earlier,
                               const std::string& typed) {
   Names path;
@@ -179,18 +194,7 @@ std::vector<Offer> offers_for(const Catalogue& catalogue, const Names& earlier,
   if (!typed.starts_with('-') && !place.next_words.empty()) {
     return place.next_words;
   }
-  std::vector<Offer> offers;
-  for (const Parameter* parameter : place.parameters) {
-    for (const std::string& spelling : spellings(*parameter)) {
-      const bool is_own_name = spelling == "--" + parameter->name;
-      // Opposites and aliases would double the list, so they wait for their first letters.
-      const bool is_idle = parameter->role == Role::run && spelling.starts_with("--no-");
-      if (is_own_name || (typed.size() > 2 && spelling.starts_with("--") && !is_idle)) {
-        offers.push_back({spelling, is_own_name ? parameter->help : "See --" + parameter->name});
-      }
-    }
-  }
-  return offers;
+  return options_of(place, typed);
 }
 
 int print_offers(const Invocation& call) {

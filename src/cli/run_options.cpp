@@ -164,6 +164,19 @@ void refuse_what_needs_measuring(const Point& run) {
   }
 }
 
+/// Not refused, so that any command can be given --compile-only or --list-points as it stands.
+void note_idle_options(const Request& request) {
+  Parameters idle{&executions};
+  if (request.mode == Mode::compile_only) {
+    idle.insert(idle.end(), {&options::format, &report});
+  }
+  for (const Parameter* option : idle) {
+    if (find_setting(request.settings, *option) != nullptr) {
+      console::note(fmt::format("nothing is measured, so --{} has no effect", option->name));
+    }
+  }
+}
+
 std::optional<EarlierRun> resumed_run(const Request& request, const Point& run,
                                       const Catalogue& catalogue) {
   const auto is_csv_file = [](const Destination& destination) {
@@ -309,6 +322,7 @@ Request make_request(Settings settings, const Names& command_line, const Catalog
                   .tuning_seconds = tuning_seconds_of(run)};
   if (request.mode != Mode::measure) {
     refuse_what_needs_measuring(run);
+    note_idle_options(request);
   }
   if (run.has(hang_timeout)) {
     request.hang_seconds = run[hang_timeout];

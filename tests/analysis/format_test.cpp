@@ -6,6 +6,8 @@
 #include "run/tuner.hpp"
 #include "support/catch.hpp"
 
+#include <fmt/core.h>
+
 namespace gbench::test {
 namespace {
 

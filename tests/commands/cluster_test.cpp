@@ -9,7 +9,7 @@ namespace {
 
 using Environment = std::map<std::string, std::string>;
 
-const std::string sweep = "sleep openmp --duration-us [1-7]" + quickly;
+const std::string seven_points = "sleep openmp --duration-us [1-7]" + quickly;
 
 /// Rank 1 of 3, and the second on its host, as each launcher says it.
 const std::vector<Environment> launchers{
@@ -31,8 +31,8 @@ TEST_CASE("a rank takes its share, its GPU and its own files", "[cluster]") {
   for (const Environment& launcher : launchers) {
     EmulatedSandbox sandbox;
     sandbox.environment = launcher;
-    const CsvRows rows =
-        run_ok(sandbox, sweep + "--shard -o a.b.csv -o r{rank}.json --csv n.csv --format csv");
+    const CsvRows rows = run_ok(
+        sandbox, seven_points + "--shard -o a.b.csv -o r{rank}.json --csv n.csv --format csv");
     CHECK(cells(rows, "duration-us") == "2 5");
     CHECK(cells(rows, "rank") == "1 1");
     for (const char* name : {"a.b.1.csv", "r1.json", "n.1.csv"}) {
@@ -56,15 +56,15 @@ TEST_CASE("more ranks than GPUs share them, with a warning", "[cluster]") {
 TEST_CASE("a batch script, or a single rank, keeps its file's name", "[cluster]") {
   Sandbox sandbox;
   sandbox.environment = {{"SLURM_PROCID", "0"}, {"SLURM_NTASKS", "4"}, {"ENVIRONMENT", "BATCH"}};
-  CHECK(sandbox.run(sweep + "--shard").code == 2);
-  sandbox.run(sweep + "-o a.csv");
+  CHECK(sandbox.run(seven_points + "--shard").code == 2);
+  sandbox.run(seven_points + "-o a.csv");
   CHECK(fs::exists(sandbox.path("a.csv")));
   sandbox.environment = {{"PMI_RANK", "0"}, {"PMI_SIZE", "1"}};
-  sandbox.run(sweep + "--shard -o b.csv");
+  sandbox.run(seven_points + "--shard -o b.csv");
   CHECK(sandbox.rows("b.csv").size() == 7);
   sandbox.environment["PMI_RANK"] = "../x";
-  CHECK_CONTAINS(sandbox.run(sweep).err, "PMI_RANK=../x");
-  check_refused(sweep + "--shard", "mpirun or srun");
+  CHECK_CONTAINS(sandbox.run(seven_points).err, "PMI_RANK=../x");
+  check_refused(seven_points + "--shard", "mpirun or srun");
 }
 
 TEST_CASE("under mpirun each point is run once, from one new kernel cache", "[mpirun]") {
@@ -76,8 +76,8 @@ TEST_CASE("under mpirun each point is run once, from one new kernel cache", "[mp
     INFO(outcome.output);
     REQUIRE(outcome.status == 0);
   };
-  mpirun(
-      fmt::format("--oversubscribe -np 3 {} {} --threads 1 --shard -o out/r.csv", binary(), sweep));
+  mpirun(fmt::format("--oversubscribe -np 3 {} {} --threads 1 --shard -o out/r.csv", binary(),
+                     seven_points));
   const CsvRows rows = sandbox.run("analyze merge out -").rows();
   CHECK(cells(rows, "duration-us") == "1 4 7 2 5 3 6");
   CHECK(cells(rows, "rank") == "0 0 0 1 1 2 2");

@@ -12,14 +12,12 @@
 namespace gbench::test {
 namespace {
 
-const std::string copy = "stream mc-calpin original --kernels copy" + quickly;
-
 nlohmann::json read_json(const fs::path& path) {
   return nlohmann::json::parse(read_file(path));
 }
 
 TEST_CASE("a row holds what was run and what was found", "[outputs]") {
-  const CsvRows rows = run_ok(copy + "--dtype float32 --array-size 2500 --threads 3 -e 2");
+  const CsvRows rows = run_ok(cpu_copy + "--dtype float32 --array-size 2500 --threads 3 -e 2");
   CHECK(cells(rows, "row") == "0 1");
   CHECK(cells(rows, "execution") == "0 1");
   const CsvRow& row = rows.front();
@@ -33,15 +31,16 @@ TEST_CASE("a row holds what was run and what was found", "[outputs]") {
   CHECK(number(row, "ticks") > 0);
   CHECK(row.at("backend") == "openmp");
   CHECK(row.at("format-version") == "1");
-  CHECK(cells(run_ok(copy + "--array-size 2^26"), "in-cache") == "False");
+  CHECK(cells(run_ok(cpu_copy + "--array-size 2^26"), "in-cache") == "False");
 }
 
 TEST_CASE("files go to new folders, and stdout then shows a table", "[outputs]") {
   Sandbox sandbox;
   sandbox.environment = {{"SLURM_PROCID", "7"}};
   const Result result = sandbox.run(
-      copy + R"(--array-size [10,20] -o new/{host}-{rank}.csv -o r.JSON -o r.md --keep-samples )"
-             R"(--compiler-flags "-DA=\"1,2\"|
+      cpu_copy +
+      R"(--array-size [10,20] -o new/{host}-{rank}.csv -o r.JSON -o r.md --keep-samples )"
+      R"(--compiler-flags "-DA=\"1,2\"|
 -DB")");
   REQUIRE(result.code == 0);
   CHECK_CONTAINS(result.out, "bandwidth (MB/s)");
@@ -63,23 +62,24 @@ TEST_CASE("files go to new folders, and stdout then shows a table", "[outputs]")
 TEST_CASE("nothing is touched until the whole sweep and every path are valid", "[outputs]") {
   Sandbox sandbox;
   sandbox.write("old.csv", "precious");
-  CHECK(sandbox.run(copy + "-o old.csv --array-size [10,0]").code == exit_code::usage);
-  CHECK(sandbox.run(copy + "-o old.csv -o old.csv/r.json").code == exit_code::failure);
+  CHECK(sandbox.run(cpu_copy + "-o old.csv --array-size [10,0]").code == exit_code::usage);
+  CHECK(sandbox.run(cpu_copy + "-o old.csv -o old.csv/r.json").code == exit_code::failure);
   fs::create_symlink("absent/r.csv", sandbox.path("dangling.csv"));
-  CHECK(sandbox.run(copy + "-o old.csv -o dangling.csv").code == exit_code::failure);
-  CHECK(sandbox.run(copy + "-o old.csv -o ./old.csv").code == exit_code::usage);
-  CHECK(sandbox.run(copy + "-o old.csv --device 99").code == exit_code::failure);
-  CHECK(sandbox.run(copy + "-o old.csv --list-points").code == 0);
+  CHECK(sandbox.run(cpu_copy + "-o old.csv -o dangling.csv").code == exit_code::failure);
+  CHECK(sandbox.run(cpu_copy + "-o old.csv -o ./old.csv").code == exit_code::usage);
+  CHECK(sandbox.run(cpu_copy + "-o old.csv --device 99").code == exit_code::failure);
+  CHECK(sandbox.run(cpu_copy + "-o old.csv --list-points").code == 0);
   CHECK(sandbox.read("old.csv") == "precious");
 }
 
 TEST_CASE("invalid and failing points are recorded, and the sweep goes on", "[outputs]") {
-  const Result skipped = run(copy + "--array-size [10,0,20] -s");
+  const Result skipped = run(cpu_copy + "--array-size [10,0,20] -s");
   CHECK(skipped.code == 0);
   CHECK(cells(skipped.rows(), "status") == "ok skipped ok");
-  CHECK(cells(run(copy + "--array-size 10 --skip-time 5").rows(), "status") == "skipped");
+  CHECK(cells(run(cpu_copy + "--array-size 10 --skip-time 5").rows(), "status") == "skipped");
 
-  const std::string one_fails = copy + "--array-size 10 --compiler-flags [-O1,-fno-such-flag,-O2]";
+  const std::string one_fails =
+      cpu_copy + "--array-size 10 --compiler-flags [-O1,-fno-such-flag,-O2]";
   const Result failed = run(one_fails);
   CHECK(failed.code == exit_code::failure);
   CHECK(cells(failed.rows(), "status") == "ok failed ok");

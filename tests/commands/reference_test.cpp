@@ -68,8 +68,8 @@ TEST_CASE("each shell completes with its script", "[shells]") {
            {"stre\tmc\tor\t--arr\t", "stream mc-calpin original --array-size"},
            {"sleep --cache=w\t-o res\t", "sleep --cache=warm -o results.csv"},
            {"sleep --output=res\t", "sleep --output=results.csv"}}) {
-    const Outcome outcome = run_process({GBENCH_SOURCE_DIR "/tests/commands/press_tab.py", shell,
-                                         binary(), sandbox.path(""), typed});
+    const std::string press_tab = GBENCH_SOURCE_DIR "/tests/commands/press_tab.py";
+    const Outcome outcome = run_process({press_tab, shell, binary(), sandbox.path(""), typed});
     INFO(shell);
     CHECK(std::string(trim(outcome.output)) == completed);
   }

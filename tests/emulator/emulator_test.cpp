@@ -9,7 +9,7 @@ namespace gbench::test {
 namespace {
 
 const std::vector<Schedule> schedules{{32, false}, {32, true}, {64, false}, {64, true}};
-const std::string stream = "stream cuda-hip native" + ungated;
+const std::string emulated_stream = "stream cuda-hip native" + ungated;
 
 /// The status of a dot product with an edited kernel, under each schedule.
 std::string statuses_with(const std::string& file, const std::string& from, const std::string& to) {
@@ -18,7 +18,8 @@ std::string statuses_with(const std::string& file, const std::string& from, cons
     EmulatedSandbox sandbox(schedule);
     const std::string edited = sandbox.plant(file, from, to);
     statuses.push_back(
-        cells(sandbox.run(stream + "--kernels dot --array-size 5003" + edited).rows(), "status"));
+        cells(sandbox.run(emulated_stream + "--kernels dot --array-size 5003" + edited).rows(),
+              "status"));
   }
   return join(statuses, " ");
 }
@@ -73,13 +74,13 @@ TEST_CASE("a point that the GPU cannot run is invalid", "[emulator]") {
         "--array-size 2^31 --dtype i8 --index-type int", "--kernels read --streaming-stores",
         "--backend cuda --compiler hipcc"}) {
     INFO(options);
-    CHECK(EmulatedSandbox().run(stream + options).code == exit_code::usage);
+    CHECK(EmulatedSandbox().run(emulated_stream + options).code == exit_code::usage);
   }
 }
 
 TEST_CASE("each row comes from its own device", "[emulator]") {
   EmulatedSandbox sandbox;
-  const std::string copy = stream + "--kernels copy --array-size [10,20] ";
+  const std::string copy = emulated_stream + "--kernels copy --array-size [10,20] ";
   const CsvRows rows = run_ok(sandbox, copy + "--device all");
   CHECK(cells(rows, "device-name") == "Emulated 0 Emulated 1 Emulated 0 Emulated 1");
   CHECK(cells(run_ok(sandbox, copy + "--devices 1,0"), "device") == "1 0 1 0");
@@ -96,7 +97,7 @@ TEST_CASE("each row comes from its own device", "[emulator]") {
 
 TEST_CASE("a GPU that tells no clock or peak runs, with those fields unknown", "[emulator]") {
   EmulatedSandbox sandbox;
-  const CsvRow row = run_ok(sandbox, stream + "--kernels copy --array-size 10").at(0);
+  const CsvRow row = run_ok(sandbox, emulated_stream + "--kernels copy --array-size 10").at(0);
   CHECK(row.at("device-clock") == "nan");
   CHECK(row.at("percent-of-peak") == "nan");
 }

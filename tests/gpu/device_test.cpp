@@ -10,8 +10,7 @@
 namespace gbench::test {
 namespace {
 
-const std::string native = "stream cuda-hip native ";
-const std::string source = "stream/gpu_native.cu";
+const std::string gpu_source = "stream/gpu_native.cu";
 
 void run_smoke_tests(Code code, const std::string& options) {
   for (const std::string& command : smoke_tests(DeviceKind::gpu, code)) {
@@ -33,7 +32,8 @@ TEST_CASE("every GPU kernel verifies without the gate", "[gpu][sanitizer]") {
 }
 
 TEST_CASE("the bulk prefetch stays inside its arrays", "[gpu][cuda][sanitizer]") {
-  const Result result = run(native + "-s --profile --array-size 100003 --prefetch-distance 8192");
+  const Result result =
+      run(gpu_stream + "-s --profile --array-size 100003 --prefetch-distance 8192");
   CHECK(result.code == 0); // skipped before Hopper
 }
 
@@ -43,25 +43,26 @@ TEST_CASE("planted kernels are wrong on the GPU", "[gpu]") {
 }
 
 TEST_CASE("large sizes and long grids verify", "[gpu]") {
-  run_ok(native + quickly + "--array-size 2^26 --axis [y,z] --block-size 64 --kernels [triad,dot]");
-  run_ok(native + quickly + "--array-size 2^28 --dtype float32 --kernels dot");
+  run_ok(gpu_stream + quickly +
+         "--array-size 2^26 --axis [y,z] --block-size 64 --kernels [triad,dot]");
+  run_ok(gpu_stream + quickly + "--array-size 2^28 --dtype float32 --kernels dot");
   const Result huge =
-      run(native + quickly +
+      run(gpu_stream + quickly +
           "-s --kernels [copy,read] --array-size [n=2^30,4294967301] --dtype [n=f64,i8]");
   CHECK(huge.code == 0); // skipped on a card that is too small
   CHECK(huge.rows().size() == 4);
   if (number(run("devices --format csv").rows().at(1), "memory") > 64e9) {
     CHECK(cells(huge.rows(), "status") == "ok ok ok ok");
   }
-  check_refused(native + "--array-size 2^62", "no memory holds");
-  check_refused(native + "--array-size 2^40", "choose a smaller size");
-  check_refused(native + "--block-size 2048", "this GPU allows 1024");
+  check_refused(gpu_stream + "--array-size 2^62", "no memory holds");
+  check_refused(gpu_stream + "--array-size 2^40", "choose a smaller size");
+  check_refused(gpu_stream + "--block-size 2048", "this GPU allows 1024");
 }
 
 TEST_CASE("a float32 dot without 1% of its input is wrong", "[gpu]") {
   Sandbox sandbox;
-  check_wrong(sandbox.run(native + quickly + "--array-size 2^28 --dtype float32 --kernels dot" +
-                          sandbox.plant(source, "sum += terms;",
+  check_wrong(sandbox.run(gpu_stream + quickly + "--array-size 2^28 --dtype float32 --kernels dot" +
+                          sandbox.plant(gpu_source, "sum += terms;",
                                         "sum += block_index() % 100 == 0 ? 0 : terms;")),
               "the sum is wrong");
 }
@@ -79,8 +80,8 @@ TEST_CASE("sleep never returns early, and a kernel that does is wrong", "[gpu]")
 TEST_CASE("a kernel that faults ends the sweep, and earlier rows are kept", "[gpu][cuda]") {
   Sandbox sandbox;
   const Result result =
-      sandbox.run(native + quickly + "-q --kernels copy --array-size [1,2,3]" +
-                  sandbox.plant(source, "output[i] = result;",
+      sandbox.run(gpu_stream + quickly + "-q --kernels copy --array-size [1,2,3]" +
+                  sandbox.plant(gpu_source, "output[i] = result;",
                                 "output[arguments.size == 2 ? 1ULL << 40U : i] = result;"));
   CHECK(result.code == exit_code::failure);
   CHECK(cells(result.rows(), "status") == "ok failed");
@@ -102,7 +103,7 @@ TEST_CASE("a kernel that does not return ends the sweep, and earlier rows are ke
 TEST_CASE("a damaged kernel cache never reaches the GPU", "[gpu]") {
   Sandbox sandbox;
   sandbox.environment["XDG_CACHE_HOME"] = sandbox.path("cache");
-  const std::string command = native + "--array-size 1000" + quickly;
+  const std::string command = gpu_stream + "--array-size 1000" + quickly;
   run_ok(sandbox, command);
   for (const fs::directory_entry& file : fs::directory_iterator(sandbox.path("cache/gbench"))) {
     fs::resize_file(file, fs::file_size(file) / 2);
@@ -121,15 +122,15 @@ TEST_CASE("lazy loading and blocking launches do not hang behind the gate", "[gp
   run_ok(sandbox, cold_start);
   CHECK(std::chrono::steady_clock::now() - start < std::chrono::seconds(10));
   sandbox.environment["CUDA_LAUNCH_BLOCKING"] = "1";
-  const Result blocked = sandbox.run(native + "--array-size 1000 --kernels copy");
+  const Result blocked = sandbox.run(gpu_stream + "--array-size 1000 --kernels copy");
   CHECK(blocked.code == exit_code::failure);
   CHECK_CONTAINS(blocked.err, "--disable-blocking-kernel");
-  run_ok(sandbox, native + "--array-size 1000 --profile");
+  run_ok(sandbox, gpu_stream + "--array-size 1000 --profile");
 }
 
 TEST_CASE("NVIDIA's own options verify", "[gpu][cuda]") {
   const std::string small =
-      native + "--ntimes 3 --array-size 100003 --kernels [triad,nstream,dot] ";
+      gpu_stream + "--ntimes 3 --array-size 100003 --kernels [triad,nstream,dot] ";
   run_ok(small + "--load-cache-modifier [n=ca,cg,cs,lu,cv] --store-cache-modifier [n=wb,cg,cs,wt,] "
                  "--vector-size [n=1,2,4,8,16] --dtype i8 --no-launch-bounds");
   run_ok(small + "--compiler nvcc");

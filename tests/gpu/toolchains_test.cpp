@@ -20,28 +20,28 @@ void compile_catalogue(Code code, const std::string& options) {
   }
 }
 
-const std::string native = "stream cuda-hip native ";
-
 TEST_CASE("NVRTC compiles every GPU kernel", "[cuda-toolkit]") {
   compile_catalogue(Code::kernels, "--gpu-architecture [sm_80,sm_90]");
   check_compiles(
-      native +
+      gpu_stream +
       "--gpu-architecture sm_90 --pdl --prefetch-distance 1Mi --load-cache-modifier "
       "[n=ca,cg,cs,lu,cv,] "
       "--store-cache-modifier [n=wb,cg,cs,wt,,] --vector-size [n=1,2,4,8,16,3] --dtype i8");
 }
 
 TEST_CASE("nvcc compiles the kernels and CUB", "[cuda-toolkit]") {
-  check_compiles(native + "--gpu-architecture sm_90 --compiler nvcc");
+  check_compiles(gpu_stream + "--gpu-architecture sm_90 --compiler nvcc");
   compile_catalogue(Code::vendor_library, "--gpu-architecture sm_90");
 }
 
 TEST_CASE("what an NVIDIA target lacks is refused", "[cuda-toolkit]") {
-  check_refused(native + "--compile-only --gpu-architecture sm_90 --compiler g++", "need nvrtc");
-  check_refused(native + "--compile-only --gpu-architecture sm_11", "compiles for sm_");
-  check_refused(native + "--compile-only --gpu-architecture sm_80 --pdl", "needs sm_90");
+  check_refused(gpu_stream + "--compile-only --gpu-architecture sm_90 --compiler g++",
+                "need nvrtc");
+  check_refused(gpu_stream + "--compile-only --gpu-architecture sm_11", "compiles for sm_");
+  check_refused(gpu_stream + "--compile-only --gpu-architecture sm_80 --pdl", "needs sm_90");
   check_refused(
-      native + "--compile-only --gpu-architecture sm_90 --streaming-loads --load-cache-modifier cg",
+      gpu_stream +
+          "--compile-only --gpu-architecture sm_90 --streaming-loads --load-cache-modifier cg",
       "cannot be combined");
   check_refused("stream cuda-hip vendor --compile-only --gpu-architecture sm_90 --compiler nvrtc",
                 "built by nvcc");
@@ -52,13 +52,14 @@ TEST_CASE("hiprtc compiles every GPU kernel", "[hip-toolkit]") {
 }
 
 TEST_CASE("hipcc compiles the kernels and rocPRIM", "[hip-toolkit]") {
-  check_compiles(native + "--gpu-architecture gfx90a --compiler hipcc");
+  check_compiles(gpu_stream + "--gpu-architecture gfx90a --compiler hipcc");
   compile_catalogue(Code::vendor_library, "--gpu-architecture gfx90a");
 }
 
 TEST_CASE("a target that hiprtc does not know is an error, not a crash", "[hip-toolkit]") {
-  check_refused(native + "--compile-only --gpu-architecture gfx12345", "does not know that target");
-  check_refused(native + "--compile-only --gpu-architecture gfx90a:nonsense+",
+  check_refused(gpu_stream + "--compile-only --gpu-architecture gfx12345",
+                "does not know that target");
+  check_refused(gpu_stream + "--compile-only --gpu-architecture gfx90a:nonsense+",
                 "does not know that target");
 }
 

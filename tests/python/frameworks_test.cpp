@@ -14,7 +14,7 @@ std::string options() {
 const std::string numpy_file = "stencils/python/with_numpy.py";
 const std::string numpy_copy = "output[interior] = field[interior]";
 
-Result run_planted(const std::string& statement, const std::string& more = "") {
+Result run_planted_python(const std::string& statement, const std::string& more = "") {
   Sandbox sandbox;
   return sandbox.run("stencils numpy basic copy --domain 9 8 7" + options() + more +
                      sandbox.plant(numpy_file, numpy_copy, statement));
@@ -41,9 +41,9 @@ TEST_CASE("every Python stencil verifies in both types and in other layouts", "[
 }
 
 TEST_CASE("a Python kernel is verified like any other", "[python]") {
-  check_wrong(run_planted("pass"), "wrong points");
-  check_wrong(run_planted("output[...] = field"), "in the halo");
-  check_wrong(run_planted(numpy_copy + "; field[0, 0, 0] = 2"), "of input");
+  check_wrong(run_planted_python("pass"), "wrong points");
+  check_wrong(run_planted_python("output[...] = field"), "in the halo");
+  check_wrong(run_planted_python(numpy_copy + "; field[0, 0, 0] = 2"), "of input");
   Sandbox sandbox;
   check_wrong(
       sandbox.run("stencils jax basic copy --domain 9 8 7" + options() +
@@ -65,12 +65,12 @@ TEST_CASE("compiling is outside the timing, and JAX can list its program", "[pyt
 }
 
 TEST_CASE("a worker that raises or dies fails its point, and the sweep goes on", "[python]") {
-  const Result raised = run_planted("raise ValueError('no luck')");
+  const Result raised = run_planted_python("raise ValueError('no luck')");
   CHECK(raised.code == 1);
   CHECK(raised.rows().at(0).at("reason") == "ValueError: no luck");
   const Result died =
-      run_planted("field.dtype == 'float32' and __import__('os').abort(); " + numpy_copy,
-                  "--dtype [float32,float64]");
+      run_planted_python("field.dtype == 'float32' and __import__('os').abort(); " + numpy_copy,
+                         "--dtype [float32,float64]");
   CHECK(cells(died.rows(), "status") == "failed ok");
   CHECK_CONTAINS(died.err, "the Python worker died (Aborted)");
 }

@@ -5,7 +5,7 @@
 namespace gbench::test {
 namespace {
 
-const std::string diffusion = "stencils cuda-hip horizontal-diffusion ";
+const std::string gpu_diffusion = "stencils cuda-hip horizontal-diffusion ";
 
 TEST_CASE("every GPU stencil verifies on random problems, or says why not", "[stencils-emulator]") {
   unsigned round = 0;
@@ -17,7 +17,7 @@ TEST_CASE("every GPU stencil verifies on random problems, or says why not", "[st
 
 TEST_CASE("a stencil without its barrier is wrong on the emulator", "[stencils-emulator]") {
   EmulatedSandbox sandbox;
-  check_wrong(sandbox.run(diffusion + "j-scan-otf-incache --profile --domain 70 5 2" +
+  check_wrong(sandbox.run(gpu_diffusion + "j-scan-otf-incache --profile --domain 70 5 2" +
                           sandbox.plant("stencils/gpu/diffusion/j_scan_otf_incache.cu",
                                         "__syncthreads();", "")),
               "wrong points");

@@ -97,4 +97,7 @@ inline constexpr bool has_address_sanitizer = false;
 /// Options that keep a test short.
 inline const std::string quickly = " --ntimes 3 --no-batch --throttle-threshold 0 ";
 
+inline const std::string cpu_copy = "stream mc-calpin original --kernels copy" + quickly;
+inline const std::string gpu_stream = "stream cuda-hip native ";
+
 } // namespace gbench::test

@@ -87,7 +87,7 @@ TEST_CASE("a sweep over many programs keeps only some of them loaded", "[leaks]"
       holdings_during(fmt::format("sleep openmp --platform-preset none --cache warm "
                                   "--compiler-flags [{}] --duration-us [1-30]{}",
                                   join(flags, ","), quickly),
-                      20 * 30, 35 * 30);
+                      20L * 30, 35L * 30);
   CHECK(before.kernel_files >= 20);
   CHECK(after.kernel_files == 32);
 }

@@ -14,12 +14,10 @@
 namespace gbench::test {
 namespace {
 
-const std::string copy = "stream mc-calpin original --kernels copy" + quickly;
-
 /// Its second point does `mishap` on every thread.
 std::string sweep_with(const Sandbox& sandbox, const std::string& mishap) {
   const std::string statement = "      a[i] = apply_at<op>(a, b, c, i);";
-  return copy + "--array-size [10,20,30] -o r.csv -o r.json --threads 2" +
+  return cpu_copy + "--array-size [10,20,30] -o r.csv -o r.json --threads 2" +
          sandbox.plant("stream/cpu_original.cpp", statement,
                        fmt::format("if (size == 20) {{ {}; }}\n{}", mishap, statement));
 }
@@ -92,10 +90,10 @@ TEST_CASE("waiting on purpose is no hang, and nor is long sampling", "[mishaps]"
 TEST_CASE("when the disk is full, each file ends with a whole row", "[mishaps]") {
   for (const std::string output : {"-o r.csv", "-o r.json", "--json r.json"}) {
     INFO(output);
-    run_ok(copy + "--array-size 10");
+    run_ok(cpu_copy + "--array-size 10");
     Sandbox sandbox;
     sandbox.limits[RLIMIT_FSIZE] = 50000;
-    const Result result = sandbox.run(copy + "--array-size [1-200] --quiet " + output);
+    const Result result = sandbox.run(cpu_copy + "--array-size [1-200] --quiet " + output);
     CHECK(result.code == exit_code::failure);
     CHECK_CONTAINS(result.err, "File too large");
     sandbox.limits.clear();
@@ -108,7 +106,7 @@ TEST_CASE("when the disk is full, each file ends with a whole row", "[mishaps]")
 TEST_CASE("a full disk is an error, and the other outputs keep their rows", "[mishaps]") {
   Sandbox sandbox;
   fs::create_symlink("/dev/full", sandbox.path("full.md"));
-  const Result result = sandbox.run(copy + "--array-size [10,20] -o full.md -o r.csv");
+  const Result result = sandbox.run(cpu_copy + "--array-size [10,20] -o full.md -o r.csv");
   CHECK(result.code == exit_code::failure);
   CHECK_CONTAINS(result.err, "cannot write full.md: No space left");
   CHECK(sandbox.rows("r.csv").size() == 2);
@@ -117,7 +115,7 @@ TEST_CASE("a full disk is an error, and the other outputs keep their rows", "[mi
 TEST_CASE("a closed pipe ends the sweep, and the files keep their rows", "[mishaps]") {
   Sandbox sandbox;
   REQUIRE(mkfifo(sandbox.path("pipe.csv").c_str(), 0600) == 0);
-  const pid_t process = sandbox.start(copy + "--array-size [1-10000] -o pipe.csv -o r.csv");
+  const pid_t process = sandbox.start(cpu_copy + "--array-size [1-10000] -o pipe.csv -o r.csv");
   {
     const Descriptor pipe(open(sandbox.path("pipe.csv").c_str(), O_RDONLY));
     REQUIRE(comes_true([&] { return sandbox.lines("r.csv") > 2; }));
@@ -131,15 +129,15 @@ TEST_CASE("a closed pipe ends the sweep, and the files keep their rows", "[misha
 TEST_CASE("a missing compiler is named, at the start or midway", "[mishaps]") {
   Sandbox sandbox;
   sandbox.environment["PATH"] = sandbox.path("");
-  const Result absent = sandbox.run(copy);
+  const Result absent = sandbox.run(cpu_copy);
   CHECK(absent.code == exit_code::usage);
   CHECK_CONTAINS(absent.err, "--compiler g++: no such program; install it");
 
   sandbox.environment = {{"XDG_CACHE_HOME", sandbox.path("cache")}};
   sandbox.write("vanishing", "#!/bin/sh\ncase $* in *-DLAST*) rm \"$0\";; esac\nexec g++ \"$@\"\n");
   fs::permissions(sandbox.path("vanishing"), fs::perms::owner_all);
-  const Result midway =
-      sandbox.run(copy + "--array-size 9 --compiler ./vanishing --compiler-flags [-DA,-DLAST,-DB]");
+  const Result midway = sandbox.run(
+      cpu_copy + "--array-size 9 --compiler ./vanishing --compiler-flags [-DA,-DLAST,-DB]");
   CHECK(cells(midway.rows(), "status") == "ok ok failed");
   CHECK_CONTAINS(midway.err, "vanishing: No such file");
 }
@@ -150,7 +148,7 @@ TEST_CASE("a point that runs out of memory fails, and the sweep goes on", "[mish
   }
   Sandbox sandbox;
   sandbox.limits[RLIMIT_AS] = 700'000'000;
-  const Result result = sandbox.run(copy + "--array-size [10,2^26,20] --threads 2");
+  const Result result = sandbox.run(cpu_copy + "--array-size [10,2^26,20] --threads 2");
   CHECK(result.code == exit_code::failure);
   CHECK(cells(result.rows(), "status") == "ok failed ok");
   CHECK_CONTAINS(result.err, "Cannot allocate memory");
@@ -184,7 +182,7 @@ TEST_CASE("memory that has gone since the sweep was checked is not touched", "[m
   sandbox.change_machine = [](Machine& machine) {
     machine.replace(cpu_backend_name, [] { return std::make_unique<Crowded>(); });
   };
-  const Result result = sandbox.run(copy + "--array-size [10,20]");
+  const Result result = sandbox.run(cpu_copy + "--array-size [10,20]");
   CHECK(cells(result.rows(), "status") == "ok failed");
   CHECK_CONTAINS(result.err, "out of memory: it needs");
 }

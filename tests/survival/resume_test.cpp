@@ -10,7 +10,7 @@ namespace gbench::test {
 namespace {
 
 const std::string stream = "stream mc-calpin original --kernels [copy,add]" + quickly;
-const std::string sweep = stream + "--array-size [10,20] -e 2 -o r.csv --resume ";
+const std::string resumed_sweep = stream + "--array-size [10,20] -e 2 -o r.csv --resume ";
 
 std::string first_lines(const std::string& text, std::size_t count) {
   Names lines = split(text, '\n');
@@ -37,7 +37,7 @@ TEST_CASE("a killed sweep goes on where it stopped", "[resume]") {
 
 TEST_CASE("whole rows are kept and the rest is measured, wherever the file ends", "[resume]") {
   Sandbox sandbox;
-  REQUIRE(sandbox.run(sweep).code == 0);
+  REQUIRE(sandbox.run(resumed_sweep).code == 0);
   const std::string whole = sandbox.read("r.csv");
   const CsvRows all = sandbox.rows("r.csv");
   REQUIRE(all.size() == 8);
@@ -47,7 +47,7 @@ TEST_CASE("whole rows are kept and the rest is measured, wherever the file ends"
          {kept.size() - 1, kept.size(), kept.size() + 1, kept.size() + 200}) {
       INFO(rows << " rows and " << size << " bytes");
       sandbox.write("r.csv", whole.substr(0, size));
-      REQUIRE(sandbox.run(sweep).code == 0);
+      REQUIRE(sandbox.run(resumed_sweep).code == 0);
       CHECK(sandbox.read("r.csv").starts_with(kept));
       for (const std::string column : {"row", "execution", "name", "array-size", "status"}) {
         CHECK(cells(sandbox.rows("r.csv"), column) == cells(all, column));
@@ -58,9 +58,9 @@ TEST_CASE("whole rows are kept and the rest is measured, wherever the file ends"
 
 TEST_CASE("the other outputs get the kept rows, too", "[resume]") {
   Sandbox sandbox;
-  sandbox.run(sweep);
+  sandbox.run(resumed_sweep);
   sandbox.write("r.csv", first_lines(sandbox.read("r.csv"), 4));
-  const Result result = sandbox.run(sweep + "-o r.json -o other.csv");
+  const Result result = sandbox.run(resumed_sweep + "-o r.json -o other.csv");
   CHECK(sandbox.read("other.csv") == sandbox.read("r.csv"));
   CHECK(nlohmann::json::parse(sandbox.read("r.json"))["rows"].size() == 8);
   CHECK_CONTAINS(result.out, "\narray-size  name  bandwidth");
@@ -102,7 +102,7 @@ TEST_CASE("a file that went through a spreadsheet is resumed, with its user's co
 
 TEST_CASE("a file of anything else is refused, and left as it is", "[resume]") {
   Sandbox sandbox;
-  sandbox.run(sweep);
+  sandbox.run(resumed_sweep);
   const std::string own = sandbox.read("r.csv");
   const auto check = [&](const std::string& content, const std::string& command, int code,
                          const std::string& cause) {
@@ -116,12 +116,12 @@ TEST_CASE("a file of anything else is refused, and left as it is", "[resume]") {
   check(own, "sleep openmp -o r.csv --resume", 2,
         "different benchmark, `stream mc-calpin original`");
   check(own, "stream mc-calpin native -o r.csv --resume", 2, "different benchmark");
-  check(own, sweep + "--keep-samples", 2, "would be lost");
-  check(own, sweep + "--list-points", 2, "--resume: it is for measuring");
+  check(own, resumed_sweep + "--keep-samples", 2, "would be lost");
+  check(own, resumed_sweep + "--list-points", 2, "--resume: it is for measuring");
   check(own, stream + "--resume", 2, "add -o FILE.csv");
-  check(",name,time\n0,copy,1.5\n", sweep, 2, "is not from a run of gbench");
-  check(replaced(own, ",1\n", ",2\n"), sweep, 1, "format version 2");
-  check(replaced(own, "\n3,", "\n3\n"), sweep, 1, "r.csv:5: the row has 1 fields");
+  check(",name,time\n0,copy,1.5\n", resumed_sweep, 2, "is not from a run of gbench");
+  check(replaced(own, ",1\n", ",2\n"), resumed_sweep, 1, "format version 2");
+  check(replaced(own, "\n3,", "\n3\n"), resumed_sweep, 1, "r.csv:5: the row has 1 fields");
 }
 
 TEST_CASE("a kept row that failed still fails the run", "[resume]") {

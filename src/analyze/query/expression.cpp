@@ -69,8 +69,8 @@ Arithmetic arithmetic_named(std::string_view symbol) {
   return all.contains(symbol) ? all.at(symbol) : nullptr;
 }
 
-Comparison comparison_named(std::string_view symbol) {
-  static const std::map<std::string_view, Comparison> all{
+Relation relation_named(std::string_view symbol) {
+  static const std::map<std::string_view, Relation> all{
       {"==", [](const Scalar& a, const Scalar& b) { return std::is_eq(order(a, b)); }},
       {"!=", [](const Scalar& a, const Scalar& b) { return !std::is_eq(order(a, b)); }},
       {"<", [](const Scalar& a, const Scalar& b) { return std::is_lt(order(a, b)); }},

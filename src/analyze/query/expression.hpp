@@ -37,10 +37,10 @@ Expression column_expression(const Series& series, std::size_t offset);
 Expression condition(std::size_t offset, std::function<bool(RowIndex)> holds);
 
 using Arithmetic = double (*)(double, double);
-using Comparison = bool (*)(const Scalar&, const Scalar&);
+using Relation = bool (*)(const Scalar&, const Scalar&);
 
 /// Both give null for any other symbol.
 Arithmetic arithmetic_named(std::string_view symbol);
-Comparison comparison_named(std::string_view symbol);
+Relation relation_named(std::string_view symbol);
 
 } // namespace gbench::analyze

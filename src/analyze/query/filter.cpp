@@ -103,9 +103,9 @@ private:
       Expression member = membership(std::move(first));
       return excludes ? negated(std::move(member), offset) : std::move(member);
     }
-    std::vector<std::pair<Comparison, Expression>> steps;
+    std::vector<std::pair<Relation, Expression>> steps;
     while (tokens_.peek().sort == Token::Sort::symbol &&
-           comparison_named(tokens_.peek().text) != nullptr) {
+           relation_named(tokens_.peek().text) != nullptr) {
       const Token& symbol = tokens_.take();
       Expression right = sum();
       const Sort left = steps.empty() ? first.sort : steps.back().second.sort;
@@ -113,13 +113,12 @@ private:
           (left == Sort::text) != (right.sort == Sort::text)) {
         tokens_.fail(symbol.offset, "this compares text with a number; only text takes quotes");
       }
-      steps.emplace_back(comparison_named(symbol.text), std::move(right));
+      steps.emplace_back(relation_named(symbol.text), std::move(right));
     }
     return steps.empty() ? std::move(first) : chained(std::move(first), std::move(steps));
   }
 
-  static Expression chained(Expression first,
-                            std::vector<std::pair<Comparison, Expression>> steps) {
+  static Expression chained(Expression first, std::vector<std::pair<Relation, Expression>> steps) {
     const std::size_t offset = first.offset;
     return condition(offset, [first = std::move(first), steps = std::move(steps)](RowIndex row) {
       Scalar left = first.value(row);
@@ -143,7 +142,7 @@ private:
     }
     const std::size_t offset = subject.offset;
     return condition(offset, [subject = std::move(subject), items = std::move(items),
-                              equal = comparison_named("==")](RowIndex row) {
+                              equal = relation_named("==")](RowIndex row) {
       const Scalar value = subject.value(row);
       return std::ranges::any_of(
           items, [&](const Expression& item) { return equal(value, item.value(row)); });

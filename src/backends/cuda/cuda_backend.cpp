@@ -72,7 +72,7 @@ std::string driver_version() {
                      api % 1000 / 10);
 }
 
-DeviceInfo describe(int id) {
+DeviceInfo describe_cuda_device(int id) {
   CUdevice device = 0;
   CUDA_CALL(cuDeviceGet, &device, id);
   std::array<char, 256> name{};
@@ -125,7 +125,7 @@ std::string runnable_architecture(const std::string& typed, const DeviceInfo& de
                                                 : fmt::format("compute_{}", target.capability);
 }
 
-std::string locate(const std::string& compiler) {
+std::string locate_in_toolkit(const std::string& compiler) {
   return locate_compiler(compiler, fs::path(GBENCH_CUDA_ROOT) / "bin");
 }
 
@@ -150,8 +150,8 @@ public:
     point.set(options::gpu_architecture, runnable_architecture(lower(typed), device));
     const std::string name =
         point.choose(options::compiler, code == Code::kernels ? "nvrtc" : "nvcc");
-    const bool is_nvcc = name != "nvrtc" && says(locate(name), "NVIDIA");
-    if (name != "nvrtc" && !is_nvcc && !says(locate(name), "clang")) {
+    const bool is_nvcc = name != "nvrtc" && says(locate_in_toolkit(name), "NVIDIA");
+    if (name != "nvrtc" && !is_nvcc && !says(locate_in_toolkit(name), "clang")) {
       point.refuse(options::compiler, "CUDA kernels need nvrtc, nvcc or clang++");
     }
     if (code == Code::vendor_library && !is_nvcc) {
@@ -171,7 +171,7 @@ public:
       return cuda::nvrtc_compiler(
           flags({"-arch=" + architecture, "--device-int128", "-default-device"}), target.ptx);
     }
-    const std::string path = locate(point[options::compiler]);
+    const std::string path = locate_in_toolkit(point[options::compiler]);
     if (program.code == Code::vendor_library) {
       return external_compiler(
           path, flags({"-arch=" + architecture, "-O3", "-shared", "-Xcompiler=-fPIC"}), ".cu",
@@ -200,7 +200,7 @@ protected:
     std::vector<DeviceInfo> devices;
     devices.reserve(static_cast<std::size_t>(count));
     for (int id = 0; id < count; ++id) {
-      devices.push_back(describe(id));
+      devices.push_back(describe_cuda_device(id));
     }
     return devices;
   }

@@ -11,7 +11,7 @@
 namespace gbench {
 namespace {
 
-DeviceInfo describe(int id) {
+DeviceInfo describe_hip_device(int id) {
   hipDeviceProp_t properties{};
   HIP_CALL(hipGetDeviceProperties, &properties, id);
   int version = 0;
@@ -43,7 +43,7 @@ DeviceInfo describe(int id) {
   return device;
 }
 
-std::string locate(const std::string& compiler) {
+std::string locate_in_rocm(const std::string& compiler) {
   return locate_compiler(compiler, fs::path(GBENCH_ROCM_ROOT) / "bin");
 }
 
@@ -78,7 +78,7 @@ public:
     }
     point.set(options::gpu_architecture, device.architecture);
     if (point.choose(options::compiler, code == Code::kernels ? "hiprtc" : "hipcc") != "hiprtc") {
-      locate(point[options::compiler]);
+      locate_in_rocm(point[options::compiler]);
     } else if (code == Code::vendor_library) {
       point.refuse(options::compiler, "rocPRIM's host code is built by hipcc");
     }
@@ -97,8 +97,9 @@ public:
     const bool library = program.code == Code::vendor_library;
     const Names output = library ? Names{"-shared", "-fPIC"} : Names{"--cuda-device-only", "-c"};
     flags.insert(flags.end(), output.begin(), output.end());
-    return external_compiler(locate(point[options::compiler]), compile_flags(flags, program, point),
-                             ".hip", library ? ".so" : ".hsaco");
+    return external_compiler(locate_in_rocm(point[options::compiler]),
+                             compile_flags(flags, program, point), ".hip",
+                             library ? ".so" : ".hsaco");
   }
 
   std::unique_ptr<GpuRuntime> make_runtime(int id) override { return hip::make_runtime(id); }
@@ -114,7 +115,7 @@ protected:
     std::vector<DeviceInfo> devices;
     devices.reserve(static_cast<std::size_t>(count));
     for (int id = 0; id < count; ++id) {
-      devices.push_back(describe(id));
+      devices.push_back(describe_hip_device(id));
     }
     return devices;
   }

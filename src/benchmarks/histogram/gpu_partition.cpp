@@ -50,7 +50,7 @@ void choose_partition(Point& point, const Problem& problem, const DeviceInfo& de
   }
   // A place in a bucket has 16 bits, and one value means none.
   const bool fits =
-      shared_bytes(problem) <= std::min<std::uint64_t>(device.max_shared_bytes, 4 * 0xFFFF);
+      shared_bytes(problem) <= std::min<std::uint64_t>(device.max_shared_bytes, 4 * 0xFFFFULL);
   const std::uint64_t samples = problem.pixels * problem.active_channels;
   const bool pays = samples >= std::max(std::uint64_t{1} << 24U, 4 * problem.slots());
   if (point.choose(option::partition, fits && pays) && !fits) {

@@ -48,8 +48,9 @@ static void run_barriers(const WaitArguments& arguments) {
 template <bool counted>
 static void run_task_graph(const WaitArguments& arguments) {
   [[maybe_unused]] char chain = 0;
+  // Not `single`: libgomp can leak the dependencies of tasks that a worker thread has created.
 #pragma omp parallel
-#pragma omp single
+#pragma omp master
   for (u64 task = 0; task < arguments.repeats; ++task) {
 #pragma omp task depend(inout : chain) firstprivate(task) shared(arguments)
     {

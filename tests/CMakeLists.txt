@@ -47,6 +47,11 @@ if(TARGET Boost::context)
                  emulator/emulator.cpp emulator/emulator_test.cpp emulator/scheduler.cpp
                  commands/cluster_test.cpp histogram/emulator_test.cpp stencils/emulator_test.cpp)
   target_link_libraries(gbench_tests PRIVATE Boost::context)
+  if(GBENCH_SANITIZE)
+    # The fibres' frames would fill ASan's stand-in stack, which it then searches at every call.
+    set_source_files_properties(emulator/scheduler.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all
+                                SKIP_PRECOMPILE_HEADERS ON)
+  endif()
 endif()
 
 if(CUDAToolkit_FOUND AND GBENCH_HIP_FOUND)

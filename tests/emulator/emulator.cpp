@@ -41,7 +41,7 @@ std::span<std::byte> segment_around(void* address) {
     auto& found = *static_cast<std::span<std::byte>*>(context);
     auto* start = static_cast<std::byte*>(module->dlpi_tls_data);
     for (const auto& header : std::span(module->dlpi_phdr, module->dlpi_phnum)) {
-      if (header.p_type == PT_TLS && start <= found.data() &&
+      if (header.p_type == PT_TLS && start != nullptr && start <= found.data() &&
           found.data() < start + header.p_memsz) {
         found = {start, header.p_memsz};
       }

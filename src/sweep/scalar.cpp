@@ -97,10 +97,12 @@ Value parse_number(std::string_view text) {
   if (number == std::round(number) && number >= -0x1p63L && number < 0x1p63L) {
     return static_cast<std::int64_t>(number);
   }
-  // What lies just beyond the 64-bit integers must not be rounded back to their end.
+  // What lies just beyond the 64-bit integers must not be rounded back to their end, unless it is
+  // how gbench itself spells that end.
   const double real = parse_real(text);
-  return std::abs(real) == 0x1p63 && std::abs(number) > 0x1p63L ? std::nextafter(real, 2 * real)
-                                                                : real;
+  const bool is_beyond =
+      std::abs(real) == 0x1p63 && std::abs(number) > 0x1p63L && trim(text) != to_text(real);
+  return is_beyond ? std::nextafter(real, 2 * real) : real;
 }
 
 Names parse_name_list(const Parameter& parameter, std::string_view text) {

@@ -158,7 +158,7 @@ const std::vector<Parser>& parsers() {
       {"ranges",
        check_range,
        {"[1024-8192:*2]", "[0:50:10]", "[8-1:/2, 4Ki, 2^20]", "[0.5-2:+0.5]", "[n=1_000,1e6]",
-        "[n=]", "[1MiB-4GiB:*4]", "[-5--1]", "[true,off]", "[f32,INT8]", "[1e-3-1:*10]"}},
+        "[n=]", "[1MiB-4GiB:*4]", "[-5--1]", "[true,off]", "[f32,INT8]", "[1e-3-1:*10]", "2^63"}},
       {"filters",
        check_filter,
        {"`array-size` == 2**12", "1024 < array-size <= 4096 | row % 2 == 1",

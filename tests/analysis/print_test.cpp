@@ -72,6 +72,8 @@ TEST_CASE("a bad filter points at the place", "[print]") {
            {"name + 1 > 2", "this is text"},
            {"time > 2^3", "** for a power"},
            {"name.str.contains('(')", "no regular expression"},
+           {"name.str.contains('c{4294967297}opy')", "too large"},
+           {"name.str.contains('c{1,4294967297}opy')", "too large"},
            {"time.str.contains('1')", "no text"},
            {nested(201), "more than 200 deep"},
            {std::string(50000, '~') + "verify", "more than 200 deep"}}) {

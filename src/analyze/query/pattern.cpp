@@ -22,9 +22,13 @@ std::string searchable(const std::string& text) {
 /// libstdc++'s breadth-first matcher never takes exponential time, but has no back-references.
 std::regex compile(const std::string& expression, bool ignore_case) {
   const auto syntax = std::regex::ECMAScript | std::regex_constants::__polynomial;
+  // It lets the number of a repetition or a group overflow.
+  static const std::regex long_number(R"((\{(\d*,)?|\\)\d{10})");
+  if (std::regex_search(within(expression, 500, "a regular expression"), long_number)) {
+    throw UsageError("'{}' has a count that is too large", expression);
+  }
   try {
-    return std::regex(within(expression, 500, "a regular expression"),
-                      ignore_case ? syntax | std::regex::icase : syntax);
+    return std::regex(expression, ignore_case ? syntax | std::regex::icase : syntax);
   } catch (const std::regex_error& error) {
     throw UsageError("'{}' is no regular expression that gbench reads: {}", expression,
                      error.what());

@@ -32,8 +32,11 @@ class Result:
 
 
 def output(command: list[str], environment: dict[str, str] | None = None) -> str:
+    variables = os.environ | (environment or {})
+    # sbench runs clang-format, and an old one fails on this project's .clang-format.
+    folder = tempfile.gettempdir() if command[0] == "sbench" else None
     done = subprocess.run(
-        command, env=os.environ | (environment or {}), capture_output=True, text=True, check=False
+        command, env=variables, cwd=folder, capture_output=True, text=True, check=False
     )
     if done.returncode != 0:
         sys.exit(f"{' '.join(command)} failed:\n{done.stderr}")

@@ -164,7 +164,7 @@ void refuse_what_needs_measuring(const Point& run) {
   }
 }
 
-/// Not refused, so that any command can be given --compile-only or --list-points as it stands.
+/// Not refused, since scripts add --compile-only or --list-points to commands that have these.
 void note_idle_options(const Request& request) {
   Parameters idle{&executions};
   if (request.mode == Mode::compile_only) {

@@ -4,6 +4,7 @@ project(gbench VERSION 0.1.0 DESCRIPTION "Verified CPU and GPU benchmarks" LANGU
 option(GBENCH_CUDA "Build the CUDA back end if the toolkit is found" ON)
 option(GBENCH_HIP "Build the HIP back end if ROCm is found" ON)
 option(GBENCH_TESTS "Build the tests" OFF)
+option(GBENCH_UNITY "Compile several files at a time, which shortens a first build" ON)
 option(GBENCH_SANITIZE "With Clang: ASan, UBSan, and the fuzzers among the tests" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -19,7 +20,15 @@ string(REPLACE "-O3" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion)
+
+# Files that are compiled together instantiate the standard library's templates only once.
+set(CMAKE_UNITY_BUILD ${GBENCH_UNITY})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 12 CACHE STRING "The files that are compiled together")
+add_compile_options(-Wall -Wextra -Wpedantic -Wconversion)
+if(NOT GBENCH_UNITY)
+  # In a unity build, one file's names would shadow another's.
+  add_compile_options(-Wshadow)
+endif()
 
 # GCC 12's own std::stable_sort sets this off in Clang 19.
 add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)

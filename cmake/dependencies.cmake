@@ -15,6 +15,11 @@ set(FMT_INSTALL OFF CACHE BOOL "")
 gbench_require(CLI11 CLIUtils/CLI11 6c7b07a878ad834957b98d0f9ce1dbe0cb204fc9 2.1) # 2.4.2
 gbench_require(fmt fmtlib/fmt e69e5f977d458f2650bb346dadf2ad30c5320281 9) # 10.2.1
 gbench_require(nlohmann_json nlohmann/json 9cca280a4d0ccf0c08f47a99aa71d1b0e52f8d03 3.11) # 3.11.3
+# Distributions ship fmt only as a shared library, which a cluster's nodes may lack. So only its
+# headers are taken, and src/base/fmt_library.cpp compiles it once.
+add_library(gbench_fmt_headers INTERFACE)
+target_include_directories(gbench_fmt_headers SYSTEM INTERFACE
+                           $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
 if(GBENCH_TESTS)
   gbench_require(Catch2 catchorg/Catch2 b5373dadca40b7edc8570cf9470b9b1cb1934d40) # 3.5.4
 endif()

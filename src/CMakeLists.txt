@@ -1,11 +1,12 @@
 # Data flows one way: arguments, points, cases, samples, rows, writers.
 
 gbench_layer(base
-  SOURCES console.cpp crashes.cpp files.cpp launcher.cpp options.cpp point.cpp process.cpp
-          shared_library.cpp signals.cpp text.cpp value.cpp
+  SOURCES channel.cpp child_process.cpp console.cpp files.cpp fmt_library.cpp launcher.cpp
+          options.cpp point.cpp process.cpp program.cpp shared_library.cpp signals.cpp text.cpp value.cpp
   LINKS ${CMAKE_DL_LIBS} Threads::Threads)
 target_include_directories(gbench_base PUBLIC ../include)
-target_link_libraries(gbench_base PUBLIC fmt::fmt-header-only)
+target_link_libraries(gbench_base PUBLIC gbench_fmt_headers)
+set_source_files_properties(base/fmt_library.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 gbench_layer(sweep SOURCES progression.cpp range.cpp scalar.cpp search.cpp sweep.cpp USES base)
 
@@ -14,8 +15,9 @@ gbench_layer(measure
   USES base)
 
 gbench_layer(results
-  SOURCES csv.cpp json.cpp layout.cpp outputs.cpp page.cpp report.cpp row.cpp side_by_side.cpp
-          sink.cpp spool.cpp table.cpp nvbench/document.cpp nvbench/json.cpp nvbench/tables.cpp
+  SOURCES csv.cpp json.cpp layout.cpp outputs.cpp page.cpp report.cpp roles.cpp row.cpp
+          side_by_side.cpp sink.cpp spool.cpp table.cpp
+          nvbench/document.cpp nvbench/json.cpp nvbench/tables.cpp
   USES base
   LINKS nlohmann_json::nlohmann_json)
 
@@ -25,8 +27,8 @@ gbench_layer(analyze
           compare/verdict.cpp
           plot/axes.cpp plot/chart.cpp plot/gnuplot.cpp plot/labels.cpp plot/roles.cpp
           query/arrange.cpp query/expression.cpp query/filter.cpp query/pattern.cpp query/tokens.cpp
-          read/builder.cpp read/csv.cpp read/csv_parser.cpp read/input.cpp read/json.cpp
-          read/nvbench.cpp read/reader.cpp
+          read/builder.cpp read/csv.cpp read/csv_parser.cpp read/declarations.cpp read/input.cpp
+          read/json.cpp read/nvbench.cpp read/reader.cpp read/sbench.cpp
           report/html_page.cpp report/report.cpp report/summary.cpp report/svg.cpp
   USES results
   LINKS gbench_libcsv nlohmann_json::nlohmann_json)
@@ -41,14 +43,24 @@ file(GLOB_RECURSE benchmark_files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SO
      benchmarks/*.cpp)
 gbench_layer(benchmarks SOURCES ${benchmark_files} USES base)
 target_include_directories(gbench_benchmarks PRIVATE ../kernels)
+# The files of a family reuse each other's private names, and each family has its own namespace. So
+# a unity build joins the first files of all families, then their second files, and so on.
+set_target_properties(gbench_benchmarks PROPERTIES UNITY_BUILD_MODE GROUP)
+foreach(file IN LISTS benchmark_files)
+  cmake_path(GET file PARENT_PATH family)
+  string(APPEND place_in_${family} "i")
+  string(LENGTH "${place_in_${family}}" place)
+  set_source_files_properties(benchmarks/${file} PROPERTIES UNITY_GROUP ${place})
+endforeach()
 
 gbench_layer(backends
   SOURCES machine.cpp profiler_range.cpp
-          compile/cache_folder.cpp compile/compiler.cpp compile/kernel_cache.cpp compile/sources.cpp
+          compile/cache_folder.cpp compile/compiler.cpp compile/images.cpp compile/kernel_cache.cpp
+          compile/sources.cpp
           cpu/cpu_backend.cpp cpu/cpu_stopwatch.cpp cpu/host_memory.cpp cpu/perf_counter.cpp
           cpu/processor.cpp cpu/team.cpp cpu/topology.cpp
           gpu/gpu_backend.cpp gpu/gpu_stopwatch.cpp
-          python/python_backend.cpp python/python_device.cpp python/worker.cpp
+          python/interpreter.cpp python/python_backend.cpp python/python_device.cpp
   USES measure
   LINKS gbench_hwloc gbench_xxhash nlohmann_json::nlohmann_json)
 target_include_directories(gbench_backends PRIVATE ../kernels)
@@ -64,10 +76,13 @@ target_sources(gbench_backends PRIVATE embedded_kernels.cpp)
 set_source_files_properties(embedded_kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 gbench_layer(run
-  SOURCES context.cpp execution.cpp job.cpp kept_rows.cpp preparation.cpp progress.cpp recorder.cpp
-          rows.cpp runner.cpp steps.cpp sweep_files.cpp tuner.cpp tuning_space.cpp version.cpp
-          watchdog.cpp
-  USES backends results sweep)
+  SOURCES compilation.cpp context.cpp execution.cpp execution_order.cpp job.cpp kept_rows.cpp
+          preparation.cpp progress.cpp recorder.cpp rows.cpp runner.cpp schema.cpp steps.cpp
+          sweep_files.cpp tuner.cpp tuning_space.cpp version.cpp
+          workers/case_measurement.cpp workers/messages.cpp workers/server.cpp workers/worker.cpp
+          workers/workers.cpp
+  USES backends results sweep
+  LINKS nlohmann_json::nlohmann_json)
 set_source_files_properties(run/version.cpp PROPERTIES
                             COMPILE_DEFINITIONS "GBENCH_VERSION=\"${PROJECT_VERSION}\"")
 
@@ -79,9 +94,6 @@ gbench_layer(cli
           run_options.cpp suite_command.cpp table_commands.cpp tree.cpp
   USES analyze benchmarks run suite
   LINKS CLI11::CLI11)
-
-# scripts/lint reads a target as one file, except these, whose files reuse each other's private names.
-set_target_properties(gbench_benchmarks gbench_cli PROPERTIES UNITY_BUILD OFF)
 
 # Vendors' libraries are not linked but loaded on first use, from the run path or the system's.
 if(CUDAToolkit_FOUND)

@@ -9,12 +9,16 @@ if(GBENCH_SANITIZE)
   endforeach()
 endif()
 
+add_executable(gbench_variant variant/main.cpp variant/own_benchmarks.cpp)
+target_include_directories(gbench_variant PRIVATE .)
+target_link_libraries(gbench_variant PRIVATE gbench_cli)
+
 add_executable(gbench_tests
-  analysis/compare_test.cpp analysis/fleet_test.cpp analysis/format_test.cpp analysis/plot_test.cpp
-  analysis/print_test.cpp analysis/reader_test.cpp
-  commands/command_line_test.cpp commands/compiling_test.cpp commands/launch_test.cpp
-  commands/outputs_test.cpp commands/reference_test.cpp commands/stream_test.cpp
-  commands/suite_test.cpp commands/tune_test.cpp
+  analysis/compare_test.cpp analysis/declarations_test.cpp analysis/fleet_test.cpp
+  analysis/format_test.cpp analysis/plot_test.cpp analysis/print_test.cpp analysis/reader_test.cpp
+  commands/command_line_test.cpp commands/compiling_test.cpp commands/kernel_dir_test.cpp
+  commands/launch_test.cpp commands/outputs_test.cpp commands/reference_test.cpp
+  commands/stream_test.cpp commands/suite_test.cpp commands/tune_test.cpp
   gpu/device_test.cpp gpu/toolchains_test.cpp
   histogram/checks.cpp histogram/cpu_test.cpp histogram/device_test.cpp
   parsers/properties_test.cpp
@@ -23,13 +27,13 @@ add_executable(gbench_tests
   stencils/unstructured_test.cpp
   support/run.cpp
   survival/leaks_test.cpp survival/limits_test.cpp survival/mishaps_test.cpp
-  survival/resume_test.cpp
+  survival/resume_test.cpp survival/workers_test.cpp
   unit/backends_test.cpp unit/engine_test.cpp unit/results_test.cpp unit/sweep_test.cpp)
 target_link_libraries(gbench_tests PRIVATE gbench_parser_properties nlohmann_json::nlohmann_json)
 # The tests' time goes into the commands that they start, so they are built for a quick build.
 target_compile_options(gbench_tests PRIVATE -O0)
 target_precompile_headers(gbench_tests PRIVATE ${GBENCH_COMMON_HEADERS} support/catch.hpp)
-add_dependencies(gbench_tests gbench)
+add_dependencies(gbench_tests gbench gbench_variant)
 if(Catch2_VERSION MATCHES "^2")
   target_sources(gbench_tests PRIVATE support/catch_main.cpp)
   set_source_files_properties(support/catch_main.cpp PROPERTIES
@@ -43,14 +47,19 @@ set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost CONFIG QUIET COMPONENTS context)
 if(TARGET Boost::context)
   set(BOOST_CONTEXT_FOUND ON)
+  add_library(gbench_emulator STATIC emulator/emulator.cpp emulator/scheduler.cpp)
+  target_compile_definitions(gbench_emulator PUBLIC GBENCH_EMULATOR
+                             PRIVATE "GBENCH_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
+  target_include_directories(gbench_emulator PRIVATE .)
+  target_link_libraries(gbench_emulator PRIVATE gbench_cli Boost::context)
+  target_link_libraries(gbench_variant PRIVATE gbench_emulator)
+  target_link_libraries(gbench_tests PRIVATE gbench_emulator)
   target_sources(gbench_tests PRIVATE
-                 emulator/emulator.cpp emulator/emulator_test.cpp emulator/scheduler.cpp
-                 commands/cluster_test.cpp histogram/emulator_test.cpp stencils/emulator_test.cpp)
-  target_link_libraries(gbench_tests PRIVATE Boost::context)
+                 emulator/emulator_test.cpp emulator/workers_test.cpp commands/cluster_test.cpp
+                 histogram/emulator_test.cpp stencils/emulator_test.cpp)
   if(GBENCH_SANITIZE)
     # The fibres' frames would fill ASan's stand-in stack, which it then searches at every call.
-    set_source_files_properties(emulator/scheduler.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all
-                                SKIP_PRECOMPILE_HEADERS ON)
+    set_source_files_properties(emulator/scheduler.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
   endif()
 endif()
 
@@ -93,9 +102,10 @@ function(gbench_test name tags)
   endif()
 endfunction()
 
-foreach(name IN ITEMS backends command-line compare compiling engine fleet format histogram launch
-                      leaks limits mishaps outputs parsers print reader reference results resume
-                      stencil-properties stencils stream suite sweep tune unstructured)
+foreach(name IN ITEMS backends command-line compare compiling declarations engine fleet format
+                      histogram kernel-dir launch leaks limits mishaps outputs parsers print reader
+                      reference results resume stencil-properties stencils stream suite sweep tune
+                      unstructured workers)
   gbench_test(${name} "[${name}]")
 endforeach()
 
@@ -131,6 +141,8 @@ gbench_script_test(examples shipping/examples GNUPLOT MPIRUN FRAMEWORKS_PYTHON)
 find_program(HIPCC hipcc HINTS "${HIP_INCLUDE_DIR}/../bin")
 find_path(ROCPRIM_INCLUDE_DIR rocprim/rocprim.hpp HINTS "${HIP_INCLUDE_DIR}")
 gbench_test(emulator "[emulator]" IF BOOST_CONTEXT_FOUND)
+gbench_test(emulator-workers "[emulator-workers]" IF BOOST_CONTEXT_FOUND)
+gbench_test(emulator-released "[emulator-released]" IF BOOST_CONTEXT_FOUND)
 gbench_test(histogram-emulator "[histogram-emulator]" IF BOOST_CONTEXT_FOUND)
 gbench_test(stencils-emulator "[stencils-emulator]" IF BOOST_CONTEXT_FOUND)
 gbench_test(cuda-toolkit "[cuda-toolkit]" IF CUDAToolkit_FOUND)

@@ -60,8 +60,11 @@ struct Case {
   std::function<void(const std::function<void(std::string_view)>& write)> save{};
   /// The values of those ExtraColumns that have no function. Called after the samples.
   std::function<Results()> results{};
-  /// Compulsory traffic: each needed input once, each output once.
+  /// The work of one call of `launch`. The bytes are the compulsory traffic: each needed input
+  /// once, and each output once. A multiply-add is two operations.
   std::uint64_t bytes = 0;
+  std::uint64_t operations = 0;
+  std::uint64_t loads = 0;
   /// Distinct bytes touched, which decides `in-cache`.
   std::uint64_t footprint = 0;
   Timer timer = Timer::device;
@@ -106,22 +109,70 @@ struct ExtraColumn {
 
 enum class Cache : std::uint8_t { cold, warm };
 /// How a benchmark is sampled unless the options say otherwise.
-struct Habits {
+struct SamplingDefaults {
   Cache cache = Cache::cold;
   /// The launch path itself is the subject: no gate, no batches, and --iters samples.
   bool times_launch_path = false;
 };
 
-enum class Headline : std::uint8_t { median, best };
-enum class RateUnit : std::uint8_t { gigabytes, megabytes };
+enum class WorkKind : std::uint8_t { none, bytes, operations, loads };
 
-/// Everything that gbench knows about a benchmark. Options, help and columns follow from it.
+struct RateUnit {
+  std::string_view name;
+  /// The work in a second at a rate of 1.
+  double size = 1;
+};
+
+inline constexpr RateUnit megabytes_per_second{"MB/s", 1e6};
+inline constexpr RateUnit gigabytes_per_second{"GB/s", 1e9};
+
+/// What a benchmark counts. Bytes give the column `bandwidth`, and other work `throughput`.
+struct Work {
+  WorkKind kind = WorkKind::none;
+  /// For the help: how it is counted.
+  std::string counting{};
+  RateUnit unit = gigabytes_per_second;
+  /// The most work that the device can do in a second, or 0 if that is unknown. May be empty.
+  std::function<double(const Point&, const DeviceInfo&)> peak{};
+};
+
+/// Bytes that go through the device's memory bus.
+inline Work memory_traffic(std::string counting, RateUnit unit = gigabytes_per_second) {
+  return {WorkKind::bytes, std::move(counting), unit,
+          [](const Point&, const DeviceInfo& device) { return device.peak_bytes_per_second; }};
+}
+
+enum class Statistic : std::uint8_t { median, best };
+
+/// Which of a benchmark's numbers matter most.
+struct Headline {
+  /// The sample that `time` is, and that the rate is taken from.
+  Statistic time = Statistic::median;
+  /// The result that plots and summaries show. By default it is the rate, or `time` without one.
+  std::string column{};
+  /// The result that a machine's summary shows, if that is another.
+  std::string summary_column{};
+  /// A sweep's table ends with each implementation's geometric mean of the rate.
+  bool averages_rate = false;
+  /// The case that shows what the memory can do. A summary gives other families' bandwidths as
+  /// shares of it, and finds the caches in its sweep.
+  std::string reference_case{};
+};
+
+/// nvbench's own name for the same measurement, so that comparing the two finds a match.
+struct NvbenchName {
+  std::string name{};
+  /// If set, only the rows that have this switch on get the name.
+  const Flag* only_with = nullptr;
+};
+
+/// Everything that gbench knows about a benchmark. Options, help and columns follow from it, and
+/// no other code knows a benchmark by its name. It is plain data, so one can be made at run time.
 struct Benchmark {
   /// The words after `gbench`.
   std::string path;
   std::string summary;
-  /// For the help: how `bytes` is counted.
-  std::string traffic{};
+  Work work{};
   /// For the help: options to put after the path.
   std::string example{};
   DeviceKind device = DeviceKind::cpu;
@@ -132,13 +183,11 @@ struct Benchmark {
   bool fastest = false;
   /// Taken when the path stops even earlier, and leaves several fastest ones.
   bool first_choice = false;
-  /// A sweep's table ends with each implementation's geometric-mean bandwidth.
-  bool averages_bandwidth = false;
-  Headline headline = Headline::median;
-  RateUnit rate_unit = RateUnit::gigabytes;
+  Headline headline{};
   Parameters parameters{};
   /// Whether --axis has nvbench's meaning, NAME=VALUES, and not sbench's.
   bool takes_nvbench_axes = false;
+  NvbenchName nvbench_name{};
   std::vector<ExtraColumn> columns{};
   /// The results that the short table shows, if not the usual ones.
   Names table_columns{};
@@ -148,7 +197,9 @@ struct Benchmark {
   /// these on every back end.
   Names smoke_tests{};
 
-  std::function<Habits(const Point&)> habits = [](const Point&) { return Habits{}; };
+  std::function<SamplingDefaults(const Point&)> sampling_defaults = [](const Point&) {
+    return SamplingDefaults{};
+  };
 
   /// The rows of a point, valid or not.
   std::function<std::vector<PlannedCase>(const Point&)> rows{};
@@ -158,6 +209,20 @@ struct Benchmark {
   std::function<std::vector<Program>(const Plan&)> programs{};
   /// One case for each of the plan's, in order.
   std::function<std::vector<Case>(const Plan&, Device&)> prepare{};
+
+  /// Other builds of gbench do not know this benchmark, so its rows say what their columns mean.
+  bool is_made_at_run_time = false;
+  /// Keeps the options that `add_option` has made.
+  std::vector<std::shared_ptr<const Parameter>> own_options{};
+
+  /// For an option that is known only at run time. It lives as long as any copy of the benchmark.
+  template <class T>
+  const Option<T>& add_option(Parameter declaration) {
+    const auto option = std::make_shared<const Option<T>>(std::move(declaration));
+    own_options.push_back(option);
+    parameters.push_back(option.get());
+    return *option;
+  }
 };
 
 } // namespace gbench

@@ -30,7 +30,8 @@ enum class Feature : std::uint8_t {
 
 using Extent = std::array<std::uint32_t, 3>;
 
-/// What is known of a device without running anything. Zero means unknown.
+/// What is known of a device without running anything. Zero means unknown. A new member
+/// also needs its name in src/run/workers/messages.cpp, so that it reaches the parent process.
 struct DeviceInfo {
   std::string backend;
   DeviceKind kind = DeviceKind::gpu;
@@ -128,7 +129,7 @@ public:
   /// Both copies wait for the work queued before them, and are complete on return.
   virtual void upload(void* device, const void* host, std::size_t bytes) = 0;
   virtual void download(void* host, const void* device, std::size_t bytes) = 0;
-  /// Compiles the program with the point's compiler options, or takes it from the cache.
+  /// Takes one of the programs that the benchmark declares, which are compiled by now.
   virtual Kernel load(const Program& program, const std::string& entry) = 0;
   /// Captures the launches of `work` as a graph, without running them. The result launches it.
   virtual std::function<void()> record_graph(const std::function<void()>& work) = 0;

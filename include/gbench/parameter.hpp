@@ -36,6 +36,9 @@ struct Choice {
 struct Parameter {
   std::string name;
   Role role = Role::tuning;
+  /// One word for plots and for JSON's `columns`, such as "elements" or "µs". A plain count of what
+  /// the option's name says needs none.
+  std::string unit{};
   std::string help{};
   /// The default as it would be typed. Without one the option starts unset.
   std::string fallback{};

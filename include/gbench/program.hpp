@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gbench/value.hpp"
+#include "gbench/point.hpp"
 
 #include <cstdint>
 #include <string>
@@ -21,6 +21,10 @@ enum class Code : std::uint8_t {
 };
 
 /// A file under kernels/ and the constants that specialise it.
+///
+/// Users keep edited copies of released files for --kernel-dir. So the entry points, constants,
+/// arguments and launch shape of a released file never change. A kernel that needs others goes into
+/// a new file, and its benchmark runs the earlier one wherever `keeps_earlier_kernel` says so.
 struct Program {
   std::string file;
   /// Each becomes a #define. Text goes in as it is, and switches as true or false.
@@ -30,5 +34,9 @@ struct Program {
   /// Verifiers and timers are beyond the reach of --kernel-dir and --compiler-flags.
   bool trusted = false;
 };
+
+/// Whether the point's --kernel-dir has the file `earlier`, and lacks the one that has replaced it.
+bool keeps_earlier_kernel(const Point& point, const std::string& earlier,
+                          const std::string& replacement);
 
 } // namespace gbench

@@ -1,8 +1,9 @@
 """Runs Python kernels for gbench, on arrays whose memory the two processes share.
 
-Requests and replies are JSON datagrams on stdin, which is a socket. A kernel file defines a
-function that takes the point's constants and returns the kernel. That gets the results' arrays
-first, and either writes into them or, in JAX, returns their new values.
+Requests and replies are JSON, each after its length in 8 bytes, on the socket whose descriptor is
+the last argument. A kernel file defines a function that takes the point's constants and returns the
+kernel. That gets the results' arrays first, and either writes into them or, in JAX, returns their
+new values.
 """
 
 import ctypes
@@ -193,18 +194,24 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     set_parent_death_signal = 1
     ctypes.CDLL(None).prctl(set_parent_death_signal, signal.SIGKILL)
-    channel = socket.socket(fileno=0)
+    channel = socket.socket(fileno=int(sys.argv[-1]))
+    channel.set_inheritable(False)
     worker = None
-    while (received := socket.recv_fds(channel, 1 << 20, 64))[0]:
-        request = json.loads(received[0]) | {"descriptors": received[1]}
+    while True:
+        length, descriptors, _, _ = socket.recv_fds(channel, 8, 64)
+        if not length:
+            return
+        text = channel.recv(int.from_bytes(length, sys.byteorder), socket.MSG_WAITALL)
+        request = json.loads(text) | {"descriptors": descriptors}
         try:
             worker = worker or Worker(request)
             reply = getattr(worker, request["do"])(request) or {}
         except Exception as error:
             reply = {"error": f"{type(error).__name__}: {error}".splitlines()[0][:1000]}
-        for descriptor in received[1]:
+        for descriptor in descriptors:
             os.close(descriptor)
-        channel.send(json.dumps(reply).encode())
+        text = json.dumps(reply).encode()
+        channel.sendall(len(text).to_bytes(8, sys.byteorder) + text)
 
 
 if __name__ == "__main__":

@@ -11,14 +11,25 @@ from pathlib import Path
 from .common import Result, seconds
 
 
+def family_megabytes(parent: int) -> float:
+    """The peaks of gbench and its workers together, or 0 if one has just ended."""
+    try:
+        children = Path(f"/proc/{parent}/task/{parent}/children").read_text().split()
+        status = "".join(Path(f"/proc/{one}/status").read_text() for one in [parent, *children])
+    except OSError:
+        return 0
+    return sum(int(kib) / 1000 for kib in re.findall(r"VmHWM:\s+(\d+)", status))
+
+
 def peak_megabytes(command: list[str]) -> float:
+    # The compilers are not what is measured.
+    seconds([*command, "--compile-only"])
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
         time.sleep(0.05)
         peak = 0.0
         # The kernel's own peak would count this interpreter, which the child starts as a copy of.
         while process.poll() is None:
-            status = Path(f"/proc/{process.pid}/status").read_text()
-            peak = max([peak, *(int(kib) / 1000 for kib in re.findall(r"VmHWM:\s+(\d+)", status))])
+            peak = max(peak, family_megabytes(process.pid))
             time.sleep(0.01)
     return peak
 

@@ -156,6 +156,18 @@ Series Series::take(std::span<const RowIndex> rows) const {
   return {column_, levels_, std::move(codes)};
 }
 
+Series Series::declared_as(Column column) const {
+  if (!codes_.empty()) {
+    return {std::move(column), levels_, codes_};
+  }
+  // An option has levels, even if it has the name of a result that the catalogue knows.
+  std::vector<Value> values;
+  for (RowIndex row = 0; row < numbers_.size(); ++row) {
+    values.push_back(at(row));
+  }
+  return of_values(std::move(column), std::move(values));
+}
+
 const Series* Frame::find(std::string_view name) const {
   auto found = std::ranges::find(columns, name, &Series::name);
   if (found == columns.end()) {

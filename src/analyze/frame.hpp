@@ -60,6 +60,8 @@ public:
   [[nodiscard]] std::uint32_t code(RowIndex row) const { return codes_[row]; }
 
   [[nodiscard]] Series take(std::span<const RowIndex> rows) const;
+  /// The same values in a column that has another meaning.
+  [[nodiscard]] Series declared_as(Column column) const;
 
 private:
   Column column_;

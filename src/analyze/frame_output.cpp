@@ -1,5 +1,6 @@
 #include "analyze/frame_output.hpp"
 
+#include "analyze/meaning.hpp"
 #include "base/text.hpp"
 #include "results/csv.hpp"
 #include "results/layout.hpp"
@@ -91,7 +92,9 @@ Value json_cell(const Series& series, RowIndex row) {
 void write_json(const Frame& frame, Sink& sink, const Context& context,
                 const std::map<RowIndex, std::vector<double>>& samples) {
   Schema schema;
-  std::ranges::transform(frame.columns, std::back_inserter(schema), &Series::column);
+  for (const Series& series : frame.columns) {
+    schema.emplace_back(series.column()).unit_name = unit_of(frame, series.column());
+  }
   const std::unique_ptr<Writer> writer = make_json_writer(sink, schema, context);
   Row line;
   for (RowIndex row = 0; row < frame.size; ++row) {
@@ -104,14 +107,15 @@ void write_json(const Frame& frame, Sink& sink, const Context& context,
   writer->finish();
 }
 
-Grid grid_of(const Frame& frame, const std::string& bandwidth_unit) {
+Grid grid_of(const Frame& frame, const std::map<std::string, std::string>& rate_units) {
   Grid grid;
   std::vector<int> decimals;
   for (const Series& series : frame.columns) {
-    const bool has_unit = series.name() == column::bandwidth &&
-                          series.column().unit == Unit::rate && !bandwidth_unit.empty();
+    const auto unit = rate_units.find(series.name());
+    const bool has_unit =
+        unit != rate_units.end() && !unit->second.empty() && series.column().unit == Unit::rate;
     grid.headings.push_back(
-        {series.name() + (has_unit ? " (" + bandwidth_unit + ")" : ""), series.column().numeric});
+        {series.name() + (has_unit ? " (" + unit->second + ")" : ""), series.column().numeric});
     decimals.push_back(decimals_for(series, frame.size));
   }
   grid.lines = [&frame, decimals](const Grid::Visitor& visit) {

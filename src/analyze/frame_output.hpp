@@ -17,7 +17,7 @@ void write_json(const Frame& frame, Sink& sink, const Context& context,
                 const std::map<RowIndex, std::vector<double>>& samples = {});
 
 /// Rounded, with units. The frame must outlive the grid.
-Grid grid_of(const Frame& frame, const std::string& bandwidth_unit);
+Grid grid_of(const Frame& frame, const std::map<std::string, std::string>& rate_units = {});
 
 /// For Format::table or Format::markdown.
 std::unique_ptr<Page> page_for(Format format, Sink& sink);

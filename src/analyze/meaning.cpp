@@ -1,19 +1,17 @@
 #include "analyze/meaning.hpp"
 
+#include "analyze/read/sbench.hpp"
 #include "base/console.hpp"
 #include "base/text.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <functional>
+#include <set>
 
 namespace gbench::analyze {
 namespace {
-
-const std::string megabytes = "MB/s";
-const std::string gigabytes = "GB/s";
 
 /// A column that follows from a column of text. `derive` sees each distinct text once, and the
 /// frame's own cell is kept where there is one.
@@ -38,48 +36,17 @@ Series derived(const Frame& frame, const Column& column, const Series& from, boo
   return {column, std::move(levels), std::move(codes)};
 }
 
-/// "stencils openmp basic copy" for sbench's name of that class; any other name as it is.
-std::string path_of(const std::string& benchmark_name) {
-  constexpr std::string_view package = "stencil_benchmarks.benchmarks_collection.";
-  if (!benchmark_name.starts_with(package)) {
-    return benchmark_name;
-  }
-  std::string path;
-  for (const char letter : benchmark_name.substr(package.size())) {
-    const auto byte = static_cast<unsigned char>(letter);
-    const bool follows_word =
-        !path.empty() && std::isalpha(static_cast<unsigned char>(path.back())) != 0;
-    if ((std::isupper(byte) != 0 || std::isdigit(byte) != 0) && follows_word) {
-      path += '-';
-    }
-    path += letter == '.' ? ' ' : static_cast<char>(std::tolower(byte));
-  }
-  std::ranges::replace(path, '_', '-');
-  return path;
+/// The unit of the rate in each row.
+Series units_of(const Frame& frame, const std::string& rate) {
+  return rate == column::bandwidth ? derived(frame, {column::bandwidth_unit},
+                                             frame[column::benchmark], true, sbench::bandwidth_unit)
+                                   : frame[unit_column_of(rate)];
 }
 
-/// sbench's files do not say.
-Series units_of(const Frame& frame) {
-  return derived(frame, {column::bandwidth_unit}, frame[column::benchmark], true,
-                 [](const std::string& name) {
-                   return path_of(name).starts_with("stream") ? megabytes : gigabytes;
-                 });
-}
-
-std::vector<Value> units_in_use(const Frame& frame) {
+std::vector<Value> units_in_use(const Frame& frame, const std::string& rate) {
   Rows rows = frame.all_rows();
-  std::erase_if(rows, [&rate = frame[column::bandwidth]](RowIndex row) { return !rate.has(row); });
-  return units_of(frame).distinct(rows);
-}
-
-/// A basic stencil is named after its path's last word, the others after their stencil.
-std::string name_in_path(const std::string& path) {
-  const Names words = split(path, ' ');
-  if (words.size() != 4) {
-    return "";
-  }
-  const std::string& name = words[2] == "basic" ? words[3] : words[2];
-  return name == "copy-1d" ? "copy" : name;
+  std::erase_if(rows, [&rates = frame[rate]](RowIndex row) { return !rates.has(row); });
+  return units_of(frame, rate).distinct(rows);
 }
 
 Keys keys_of_kind(const Frame& frame, const Glossary& glossary, const std::string& family_name,
@@ -99,15 +66,51 @@ void standardize(Frame& frame) {
   const auto derive = [&](const Column& column, bool keeps_own, const auto& rule) {
     frame.set(derived(frame, column, frame[column::benchmark], keeps_own, rule));
   };
-  frame.set(units_of(frame));
-  derive({column::benchmark, Kind::label}, false, path_of);
-  derive({column::name, Kind::label}, true, name_in_path);
+  add_later_columns(frame);
+  frame.set(units_of(frame, column::bandwidth));
+  derive({column::benchmark, Kind::label}, false, sbench::path_of);
+  derive({column::name, Kind::label}, true, sbench::name_in_path);
   derive({family, Kind::label}, false, [](const auto& path) { return split(path, ' ').front(); });
 }
 
-std::string bandwidth_unit(const Frame& frame) {
-  const std::vector<Value> units = units_in_use(frame);
+void add_later_columns(Frame& frame) {
+  const Series& together = frame[column::together];
+  const Series& versions = frame["gbench-version"];
+  // The codes stand for a missing value, False and True.
+  std::vector<std::uint32_t> codes(frame.size);
+  for (RowIndex row = 0; row < frame.size; ++row) {
+    codes[row] = together.number(row) == 1 ? 2 : static_cast<std::uint32_t>(versions.has(row));
+  }
+  frame.set({{.name = column::together, .kind = Kind::measuring, .is_switch = true},
+             {Value{}, false, true},
+             std::move(codes)});
+}
+
+std::string unit_of(const Frame& frame, const Column& column) {
+  if (unit_column_of(column.name).empty()) {
+    return column.unit_name;
+  }
+  const std::vector<Value> units = units_in_use(frame, column.name);
   return units.size() == 1 ? to_text(units.front()) : "";
+}
+
+const Series& headline_of(const Frame& frame, const Glossary& glossary, const Rows& rows) {
+  std::set<std::string> declared;
+  for (const Value& path : frame[column::benchmark].distinct(rows)) {
+    declared.insert(glossary.headline(to_text(path)));
+  }
+  declared.erase("");
+  const Names candidates = declared.empty() ? Names{column::throughput, column::bandwidth}
+                                            : Names(declared.begin(), declared.end());
+  for (const std::string& name : candidates) {
+    if (const Series& series = frame[name];
+        numbers_of(series, rows).size() == rows.size() &&
+        frame[name == column::throughput ? column::throughput_unit : ""].distinct(rows).size() <
+            2) {
+      return series;
+    }
+  }
+  return frame[column::time];
 }
 
 void to_gigabytes(Frame& frame) {
@@ -115,17 +118,21 @@ void to_gigabytes(Frame& frame) {
   if (rate == nullptr) {
     return;
   }
-  const Series units = units_of(frame);
+  const Series units = units_of(frame, column::bandwidth);
   std::vector<double> rates(frame.size);
   for (RowIndex row = 0; row < frame.size; ++row) {
-    rates[row] = rate->number(row) / (units.text(row) == megabytes ? 1e3 : 1);
+    const bool converts = units.text(row) == megabytes_per_second.name;
+    rates[row] =
+        rate->number(row) / (converts ? gigabytes_per_second.size / megabytes_per_second.size : 1);
   }
   frame.set({rate->column(), std::move(rates)});
-  frame.set(derived(frame, units.column(), units, false, [](const auto&) { return gigabytes; }));
+  frame.set(derived(frame, units.column(), units, false, [](const std::string& unit) {
+    return unit == megabytes_per_second.name ? std::string(gigabytes_per_second.name) : unit;
+  }));
 }
 
 void unify_bandwidth_units(Frame& frame) {
-  if (units_in_use(frame).size() > 1) {
+  if (units_in_use(frame, column::bandwidth).size() > 1) {
     console::note("the rows have both MB/s and GB/s, so bandwidth is shown in GB/s");
     to_gigabytes(frame);
   }

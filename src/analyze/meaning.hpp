@@ -13,8 +13,15 @@ inline const std::string family = "family";
 /// Gives sbench's rows gbench's paths and names, and all rows their family and bandwidth unit.
 void standardize(Frame& frame);
 
-/// "MB/s" or "GB/s" where all of the frame's rates are known to be in that unit, else nothing.
-std::string bandwidth_unit(const Frame& frame);
+/// Gives the rows of earlier releases what later columns would have said of them.
+void add_later_columns(Frame& frame);
+
+/// That of an option or a rate. Empty if it is unknown, or if the frame's rows have several.
+std::string unit_of(const Frame& frame, const Column& column);
+/// The result that leads those rows: the one that their benchmark declares, or else a rate that all
+/// of them have, or else `time`.
+const Series& headline_of(const Frame& frame, const Glossary& glossary, const Rows& rows);
+
 /// Converts every rate whose unit is known.
 void to_gigabytes(Frame& frame);
 /// Before rates are pooled or drawn together: converts them, with a note, if their units differ.

@@ -1,6 +1,7 @@
 #include "analyze/merge.hpp"
 
 #include "analyze/frame_output.hpp"
+#include "analyze/read/declarations.hpp"
 #include "base/console.hpp"
 #include "base/signals.hpp"
 
@@ -10,6 +11,9 @@ namespace gbench::analyze {
 
 void write_merged(ResultSet results, const Destination& destination) {
   Frame& frame = results.frame;
+  if (destination.format == Format::csv) {
+    keep_declarations_in_rows(results);
+  }
   const Rows rows = frame.all_rows();
   frame.set({{column::row, Kind::counter}, std::vector<double>(rows.begin(), rows.end()), true});
   Context context;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "backends/compile/compiler.hpp"
+#include "backends/compile/images.hpp"
 #include "gbench/device.hpp"
 #include "gbench/point.hpp"
 #include "measure/stopwatch.hpp"
@@ -44,8 +45,8 @@ public:
   /// Programs that the back end itself loads to take samples.
   virtual std::vector<Program> own_programs() { return {}; }
 
-  /// The device that the point names, set up for that point.
-  virtual std::unique_ptr<OpenDevice> open(const Point& point) = 0;
+  /// The device that the point names, set up for that point. `images` must outlive it.
+  virtual std::unique_ptr<OpenDevice> open(const Point& point, const Images& images) = 0;
 };
 
 /// Cold samples sweep a buffer this many times the size of the last-level cache.

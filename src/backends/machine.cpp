@@ -7,6 +7,8 @@
 #include "base/text.hpp"
 #include "gbench/errors.hpp"
 
+#include <algorithm>
+
 namespace gbench {
 namespace {
 
@@ -47,11 +49,37 @@ Backend& Machine::backend(const std::string& name) {
   return *backend;
 }
 
+bool Machine::asks_elsewhere(const std::string& backend_name) const {
+  return inquiry_ != nullptr && std::ranges::count(gpu_backend_names, backend_name) > 0;
+}
+
 const std::vector<DeviceInfo>& Machine::devices(const std::string& backend_name) {
   try {
-    return backend(backend_name).devices();
+    std::vector<DeviceInfo>& list = device_lists_[backend_name];
+    if (list.empty()) {
+      list = asks_elsewhere(backend_name) ? inquiry_->devices(backend_name)
+                                          : backend(backend_name).devices();
+    }
+    return list;
   } catch (const NoDevice& error) {
     throw NoDevice("no {} device: {}", backend_name, error.what());
+  }
+}
+
+void Machine::expect_use(const std::string& backend_name, int id) {
+  for (const DeviceInfo& device : devices(backend_name)) {
+    if (device.id == id && asks_elsewhere(backend_name)) {
+      inquiry_->open_ahead(device);
+    }
+  }
+}
+
+std::uint64_t Machine::free_memory(const DeviceInfo& device) {
+  try {
+    return asks_elsewhere(device.backend) ? inquiry_->free_memory(device)
+                                          : backend(device.backend).free_memory(device.id);
+  } catch (const PointFailure&) {
+    return 0; // a broken device fails its own rows, and the others still run
   }
 }
 
@@ -62,7 +90,7 @@ const DeviceInfo& Machine::device(const std::string& backend_name, int id) {
   Names present;
   for (DeviceInfo device : devices(backend_name)) {
     if (device.id == id) {
-      device.free_memory_bytes = backend(backend_name).free_memory(id);
+      device.free_memory_bytes = free_memory(device);
       return devices_[{backend_name, id}] = device;
     }
     present.push_back(fmt::format("{} ({})", device.id, device.name));

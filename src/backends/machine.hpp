@@ -9,6 +9,22 @@
 
 namespace gbench {
 
+/// Asks the GPUs' drivers in other processes, so that this one holds no context.
+class GpuInquiry {
+public:
+  GpuInquiry() = default;
+  GpuInquiry(const GpuInquiry&) = delete;
+  GpuInquiry& operator=(const GpuInquiry&) = delete;
+  virtual ~GpuInquiry() = default;
+
+  /// At least one, or throws NoDevice with the reason.
+  virtual std::vector<DeviceInfo> devices(const std::string& backend) = 0;
+  /// Begins to open the device and returns, so that several open at the same time.
+  virtual void open_ahead(const DeviceInfo& device) = 0;
+  /// Throws PointFailure if the device does not open.
+  virtual std::uint64_t free_memory(const DeviceInfo& device) = 0;
+};
+
 /// The back ends by name, each made on first use. Tests bring their own.
 class Machine {
 public:
@@ -23,18 +39,29 @@ public:
 
   void replace(const std::string& name, Factory factory);
 
+  /// With null, this process asks the drivers itself.
+  void ask_gpus_through(GpuInquiry* inquiry) { inquiry_ = inquiry; }
+
   Backend& backend(const std::string& name);
 
   /// At least one, or throws NoDevice, naming the back end and the reason.
   const std::vector<DeviceInfo>& devices(const std::string& backend_name);
 
-  /// With its free memory as it was at the first call. Throws NoDevice, listing the ids.
+  /// Says that `device` will soon be called with these arguments.
+  void expect_use(const std::string& backend_name, int id);
+  /// With its free memory as it was at the first call, which stays unknown if the device does not
+  /// open. Throws NoDevice, listing the ids.
   const DeviceInfo& device(const std::string& backend_name, int id);
 
   /// The first GPU back end that has a device. Throws NoDevice with each one's reason.
   std::string present_gpu_backend();
 
 private:
+  [[nodiscard]] bool asks_elsewhere(const std::string& backend_name) const;
+  std::uint64_t free_memory(const DeviceInfo& device);
+
+  GpuInquiry* inquiry_ = nullptr;
+  std::map<std::string, std::vector<DeviceInfo>> device_lists_;
   std::map<std::string, Factory> factories_;
   std::map<std::string, std::unique_ptr<Backend>> backends_;
   std::map<std::pair<std::string, int>, DeviceInfo> devices_;

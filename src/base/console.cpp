@@ -11,7 +11,7 @@
 namespace gbench::console {
 namespace {
 
-bool is_quiet = false;
+bool keeps_quiet = false;
 bool progress_on_screen = false;
 
 void write(std::string_view text) {
@@ -40,12 +40,22 @@ void reserve_standard_streams() {
   }
 }
 
+void divert_stdout() {
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  // A buffer would lose a kernel's last words when it crashes.
+  (void)std::setvbuf(stdout, nullptr, _IONBF, 0);
+}
+
 void set_quiet(bool quiet) {
-  is_quiet = quiet;
+  keeps_quiet = quiet;
+}
+
+bool is_quiet() {
+  return keeps_quiet;
 }
 
 void note(std::string_view message) {
-  if (!is_quiet) {
+  if (!keeps_quiet) {
     say(message);
   }
 }
@@ -60,7 +70,7 @@ void print(std::string_view text) {
 }
 
 bool shows_progress() {
-  return !is_quiet && is_capable_terminal(STDERR_FILENO);
+  return !keeps_quiet && is_capable_terminal(STDERR_FILENO);
 }
 
 void show_progress(std::string_view line) {

@@ -10,8 +10,13 @@ namespace gbench::console {
 /// it their text. Writing to them still fails.
 void reserve_standard_streams();
 
+/// Sends whatever is printed to stdout from now on to stderr, at once. A Sink that already exists
+/// still writes to the real stdout.
+void divert_stdout();
+
 /// Silences notes and progress, but not errors.
 void set_quiet(bool quiet);
+bool is_quiet();
 
 void note(std::string_view message);
 void error(std::string_view message);

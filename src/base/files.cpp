@@ -28,6 +28,18 @@ void write_file(const fs::path& path, std::string_view content) {
   }
 }
 
+const std::string& read_file_once(const std::string& path) {
+  const auto known = files_read_once().find(path);
+  return known != files_read_once().end()
+             ? known->second
+             : files_read_once().emplace(path, read_file(path)).first->second;
+}
+
+std::map<std::string, std::string>& files_read_once() {
+  static std::map<std::string, std::string> contents;
+  return contents;
+}
+
 void replace_whole(const fs::path& path, const std::function<void(const fs::path&)>& write) {
   const fs::path target = fs::canonical(path);
   const TemporaryFolder folder(target.parent_path());

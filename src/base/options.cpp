@@ -43,6 +43,7 @@ const Flag print_code{{.name = "print-code",
 
 const Integer iters{{.name = "iters",
                      .role = Role::measuring,
+                     .unit = "samples",
                      .help = "Samples of each row",
                      .when_unset = "1000, unless a stopping criterion or --cold is given",
                      .minimum = 1,

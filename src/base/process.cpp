@@ -39,22 +39,25 @@ std::string collect_output(int pipe, pid_t child) {
 
 } // namespace
 
-pid_t start_process(Names command, const Descriptor& input, const Descriptor& output) {
+pid_t start_process(const std::string& program, Names arguments,
+                    const std::vector<Redirection>& redirections) {
   std::vector<char*> argv;
-  for (std::string& word : command) {
+  for (std::string& word : arguments) {
     argv.push_back(word.data());
   }
   argv.push_back(nullptr);
   posix_spawn_file_actions_t actions{};
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, input.number(), STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, output.number(), STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, output.number(), STDERR_FILENO);
+  for (const auto& [from, to] : redirections) {
+    posix_spawn_file_actions_adddup2(&actions, from, to);
+  }
+  // If gbench inherited an ignored SIGCHLD, the system would discard how the child ended.
+  (void)std::signal(SIGCHLD, SIG_DFL);
   pid_t child = 0;
-  const int error = posix_spawnp(&child, argv.front(), &actions, nullptr, argv.data(), environ);
+  const int error = posix_spawnp(&child, program.c_str(), &actions, nullptr, argv.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) {
-    throw PointFailure("cannot run {}: {}", command.front(), std::strerror(error));
+    throw PointFailure("cannot run {}: {}", arguments.front(), std::strerror(error));
   }
   return child;
 }
@@ -65,8 +68,14 @@ Outcome run_process(const Names& command) {
     throw PointFailure("cannot run {}: {}", command.front(), std::strerror(errno));
   }
   const Descriptor pipe(ends[0]);
-  const pid_t child = start_process(command, Descriptor(open("/dev/null", O_RDONLY | O_CLOEXEC)),
-                                    Descriptor(ends[1]));
+  pid_t child = 0;
+  {
+    const Descriptor no_input(open("/dev/null", O_RDONLY | O_CLOEXEC));
+    const Descriptor writing_end(ends[1]);
+    child = start_process(
+        command.front(), command,
+        {{no_input.number(), STDIN_FILENO}, {ends[1], STDOUT_FILENO}, {ends[1], STDERR_FILENO}});
+  }
   std::string output = collect_output(pipe.number(), child);
   int status = 0;
   waitpid(child, &status, 0);

@@ -15,9 +15,15 @@ struct Outcome {
   std::string output;
 };
 
-/// Starts a program directly, with no shell between. `output` gets its stdout and stderr. Throws
-/// PointFailure.
-pid_t start_process(Names command, const Descriptor& input, const Descriptor& output);
+/// The child has this process's descriptor `from` under the number `to`.
+struct Redirection {
+  int from;
+  int to;
+};
+
+/// Starts a program directly, with no shell between. Throws PointFailure.
+pid_t start_process(const std::string& program, Names arguments,
+                    const std::vector<Redirection>& redirections);
 
 /// Likewise, and waits for its end.
 Outcome run_process(const Names& command);

@@ -6,6 +6,7 @@ namespace gbench::field_option {
 
 const Option<Tuple> domain{{.name = "domain",
                             .role = Role::problem,
+                            .unit = "points",
                             .help = "Interior points along i, j and k",
                             .fallback = "128 128 80",
                             .minimum = 1,
@@ -20,6 +21,7 @@ const Text dtype{{.name = "dtype",
 
 const Integer alignment{
     {.name = "alignment",
+     .unit = "bytes",
      .help =
          "Pads the contiguous extent to this, and aligns the first interior point; 0 for neither",
      .when_unset = "a cache line, or a sector of one; 0 for a mesh",

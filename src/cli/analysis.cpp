@@ -5,7 +5,7 @@
 #include "base/text.hpp"
 #include "cli/run_options.hpp"
 #include "gbench/errors.hpp"
-#include "run/rows.hpp"
+#include "run/schema.hpp"
 #include "run/tuner.hpp"
 #include "sweep/scalar.hpp"
 
@@ -61,7 +61,7 @@ analyze::Glossary glossary_of(const Catalogue& catalogue) {
   for (const Benchmark& benchmark : catalogue.benchmarks) {
     Schema columns = possible_columns(benchmark);
     add_tuning_columns(columns);
-    glossary.add(split(benchmark.path, ' ').front(), columns);
+    glossary.add(benchmark, columns);
   }
   return glossary;
 }

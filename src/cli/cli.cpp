@@ -9,7 +9,9 @@
 #include "cli/run_options.hpp"
 #include "cli/tree.hpp"
 #include "gbench/errors.hpp"
+#include "measure/sampling.hpp"
 #include "run/version.hpp"
+#include "run/workers/server.hpp"
 
 #include <algorithm>
 
@@ -67,7 +69,7 @@ void check_operands(const Command& command, const Names& operands) {
 }
 
 int run_command(const Command& command, const Names& command_line, const Catalogue& catalogue,
-                Machine& machine) {
+                Machine& machine, Workers& workers) {
   const Parameters parameters = each_name_once({command.parameters, {&options::help}});
   // After `--` every word is an operand.
   const auto end_of_options = std::ranges::find(command_line, "--");
@@ -92,18 +94,18 @@ int run_command(const Command& command, const Names& command_line, const Catalog
   console::set_quiet(is_typed(arguments, options::quiet));
   Parameters own = parameters;
   std::erase_if(own, [](const Parameter* parameter) { return parameter->role != Role::run; });
-  return command.run(
-      {catalogue, machine, command_line, operands, settings, read_run_options(settings, own)});
+  return command.run({catalogue, machine, workers, command_line, operands, settings,
+                      read_run_options(settings, own)});
 }
 
 /// `words` start with the first word of some command's path.
 int run_other_command(const Names& words, const Names& command_line, const Catalogue& catalogue,
-                      Machine& machine) {
+                      Machine& machine, Workers& workers) {
   const std::string second = words.size() > 1 ? words[1] : "";
   Names actions;
   for (const Command& command : other_commands()) {
     if (command.path == words[0] || command.path == words[0] + " " + second) {
-      return run_command(command, command_line, catalogue, machine);
+      return run_command(command, command_line, catalogue, machine, workers);
     }
     if (command.path.starts_with(words[0] + " ")) {
       actions.push_back(split(command.path, ' ').back());
@@ -118,9 +120,22 @@ int run_other_command(const Names& words, const Names& command_line, const Catal
                    guess.empty() ? "" : fmt::format("; did you mean {}?", guess));
 }
 
+bool asks_for_profile(const Settings& settings) {
+  const Sweep values({&options::profile}, settings);
+  for (std::uint64_t index = 0; index < values.size(); ++index) {
+    if (values.point(index)[options::profile]) {
+      return true;
+    }
+  }
+  return false;
+}
+
 int run_benchmarks(const Path& path, const Settings& common, const Names& command_line,
-                   const Catalogue& catalogue, Machine& machine) {
+                   const Catalogue& catalogue, Machine& machine, Workers& workers) {
   defer_signals();
+  if (asks_for_profile(common)) {
+    workers.use_own_process();
+  }
   const Selection selection = select(catalogue, path, common, machine);
   std::vector<Parameters> lists{run_parameters()};
   for (const Benchmark* benchmark : selection.benchmarks) {
@@ -153,10 +168,11 @@ int run_benchmarks(const Path& path, const Settings& common, const Names& comman
   if (!selection.note.empty()) {
     console::note(selection.note);
   }
-  return run(request, machine);
+  return run(request, machine, workers);
 }
 
-int dispatch(const Names& command_line, const Catalogue& catalogue, Machine& machine) {
+int dispatch(const Names& command_line, const Catalogue& catalogue, Machine& machine,
+             Workers& workers) {
   const Names words(command_line.begin() + 1, command_line.end());
   Names names;
   for (const auto& [name, summary] : command_summaries()) {
@@ -166,7 +182,7 @@ int dispatch(const Names& command_line, const Catalogue& catalogue, Machine& mac
     return !rest.empty() && std::ranges::count(names, rest.front()) > 0;
   };
   if (starts_command(words)) {
-    return run_other_command(words, command_line, catalogue, machine);
+    return run_other_command(words, command_line, catalogue, machine, workers);
   }
 
   // The options that may come before the path are parsed first, to find the path among them.
@@ -177,7 +193,7 @@ int dispatch(const Names& command_line, const Catalogue& catalogue, Machine& mac
     return exit_code::success;
   }
   if (starts_command(arguments.rest)) {
-    return run_other_command(arguments.rest, command_line, catalogue, machine);
+    return run_other_command(arguments.rest, command_line, catalogue, machine, workers);
   }
 
   const Path path = read_path(catalogue, arguments.rest, names);
@@ -191,15 +207,16 @@ int dispatch(const Names& command_line, const Catalogue& catalogue, Machine& mac
   if (path.words.empty()) {
     throw UsageError("no benchmark is named; `gbench list` shows them");
   }
-  return run_benchmarks(path, arguments.settings, command_line, catalogue, machine);
+  return run_benchmarks(path, arguments.settings, command_line, catalogue, machine, workers);
 }
 
-} // namespace
-
-int run_command_line(const Names& command_line, const Catalogue& catalogue, Machine& machine) {
-  console::reserve_standard_streams();
+int dispatch_and_report(const Names& command_line, const Catalogue& catalogue, Machine& machine) {
   try {
-    const int code = dispatch(command_line, catalogue, machine);
+    if (command_line.size() == 3 && command_line[1] == worker_argument) {
+      return run_as_worker(command_line, catalogue.benchmarks, machine);
+    }
+    Workers workers(command_line.front(), catalogue.benchmarks, machine);
+    const int code = dispatch(command_line, catalogue, machine, workers);
     throw_if_interrupted();
     return code;
   } catch (const Interrupted&) {
@@ -214,6 +231,18 @@ int run_command_line(const Names& command_line, const Catalogue& catalogue, Mach
     console::error(error.what());
     return exit_code::failure;
   }
+}
+
+} // namespace
+
+int run_command_line(const Names& command_line, const Catalogue& catalogue, Machine& machine) {
+  console::reserve_standard_streams();
+  const int code = dispatch_and_report(command_line, catalogue, machine);
+  if (Worker::has_abandoned_thread()) {
+    // Destructors would wait for the kernel, or free what it still uses.
+    std::_Exit(code);
+  }
+  return code;
 }
 
 } // namespace gbench

@@ -4,6 +4,7 @@
 
 #include "backends/machine.hpp"
 #include "benchmarks/catalogue.hpp"
+#include "run/workers/workers.hpp"
 #include "sweep/sweep.hpp"
 
 #include <functional>
@@ -13,6 +14,7 @@ namespace gbench {
 struct Invocation {
   const Catalogue& catalogue;
   Machine& machine;
+  Workers& workers;
   const Names& command_line;
   /// The words after the command's path that are no options.
   Names operands;

@@ -1,5 +1,6 @@
 #include "cli/earlier_run.hpp"
 
+#include "analyze/meaning.hpp"
 #include "cli/analysis.hpp"
 #include "run/job.hpp"
 
@@ -29,6 +30,9 @@ Row row_at(const analyze::Frame& frame, std::size_t place, const RealOptions& re
     row.set(series.name(), series.at(static_cast<analyze::RowIndex>(place)));
   }
   row.set(column::reason, row.text(column::reason));
+  if (!is_set(row[column::bytes_per_second])) {
+    row.set(column::bytes_per_second, row.number(column::bytes) / row.number(column::time));
+  }
   // The reader takes 75 for an integer, and a table would find it unlike the 75 of a new row.
   for (auto [option, end] = reals.equal_range(row.text(column::benchmark)); option != end;
        ++option) {
@@ -47,17 +51,19 @@ std::optional<EarlierRun> read_earlier_run(const fs::path& file, const Catalogue
   if (fs::is_empty(file)) {
     return std::nullopt;
   }
-  const auto frame = std::make_shared<const analyze::Frame>(
-      analyze::read_results({file}, glossary_of(catalogue), analyze::Unknown::text).frame);
-  if (frame->size == 0) {
+  analyze::Glossary glossary = glossary_of(catalogue);
+  analyze::Frame frame = analyze::read_results({file}, glossary, analyze::Unknown::text).frame;
+  if (frame.size == 0) {
     return std::nullopt;
   }
-  EarlierRun earlier{
-      file, {}, frame->size, [frame, reals = real_options(catalogue)](std::size_t place) {
-        return row_at(*frame, place, reals);
-      }};
-  std::ranges::transform(frame->columns, std::back_inserter(earlier.columns),
+  analyze::add_later_columns(frame);
+  EarlierRun earlier{file, {}};
+  std::ranges::transform(frame.columns, std::back_inserter(earlier.columns),
                          &analyze::Series::column);
+  const RealOptions reals = real_options(catalogue);
+  for (std::size_t place = 0; place < frame.size; ++place) {
+    earlier.places.push_back(earlier.rows->add(row_at(frame, place, reals)));
+  }
   return earlier;
 }
 

@@ -18,7 +18,7 @@ namespace {
 
 using namespace analyze;
 
-const Text threshold{
+const Text least_slowdown{
     {.name = "threshold",
      .role = Role::run,
      .help = "A device is slow only beyond this, and beyond the fleet's own spread",
@@ -40,7 +40,7 @@ const Text title{{.name = "title",
                   .placeholder = "TEXT"}};
 
 int outliers(const Invocation& call) {
-  const double least = fraction_of(call, threshold);
+  const double least = fraction_of(call, least_slowdown);
   Names files = result_files(call.operands);
   const std::vector<Destination> destinations = table_destinations(call, files);
   // A node that died at the start leaves nothing, or only a header. That is a finding, not an
@@ -51,7 +51,7 @@ int outliers(const Invocation& call) {
   });
   Names empty_files(empty.begin(), empty.end());
   files.erase(empty.begin(), empty.end());
-  const Glossary glossary = glossary_of(call.catalogue);
+  Glossary glossary = glossary_of(call.catalogue);
   auto [frame, sources] = read_results(files, glossary);
   for (const Source& source : sources) {
     if (source.first_row == source.end_row) {
@@ -83,7 +83,7 @@ int outliers(const Invocation& call) {
     } else {
       const std::unique_ptr<Page> page = page_for(format, sink);
       if (fleet.outliers > 0) {
-        page->grid(grid_of(fleet.findings, ""));
+        page->grid(grid_of(fleet.findings));
       }
       page->paragraph(verdict, fleet.outliers > 0 ? Style::bad : Style::good);
     }
@@ -109,7 +109,7 @@ int report(const Invocation& call) {
   } else if (!call.options.has(page_output) && isatty(STDOUT_FILENO) != 0) {
     throw UsageError("name the page to write, as in -o report.html");
   }
-  const Glossary glossary = glossary_of(call.catalogue);
+  Glossary glossary = glossary_of(call.catalogue);
   auto [frame, sources] = read_results(files, glossary);
   apply_filter(frame, call);
   standardize(frame);
@@ -127,7 +127,7 @@ Command outliers_command() {
           .summary = "Name the devices that are slower than their like, or whose rows are failed, "
                      "wrong or missing",
           .example = "results/ --threshold 3",
-          .parameters = {&threshold, &options::filter, &options::table_output,
+          .parameters = {&least_slowdown, &options::filter, &options::table_output,
                          &options::table_format, &options::quiet},
           .run = outliers};
 }

@@ -58,8 +58,12 @@ std::string ranges_section() {
 std::string benchmark_help(const Benchmark& benchmark) {
   std::string text =
       fmt::format("Usage: gbench {} [OPTIONS]\n\n{}.\n", benchmark.path, benchmark.summary);
-  if (!benchmark.traffic.empty()) {
-    text += fmt::format("\nBytes:\n  {}\n", paragraph(benchmark.traffic, 2));
+  if (const Work& work = benchmark.work; !work.counting.empty()) {
+    static const std::map<WorkKind, std::string> titles{{WorkKind::none, "Work"},
+                                                        {WorkKind::bytes, "Bytes"},
+                                                        {WorkKind::operations, "Operations"},
+                                                        {WorkKind::loads, "Loads"}};
+    text += fmt::format("\n{}:\n  {}\n", titles.at(work.kind), paragraph(work.counting, 2));
   }
   return text + fmt::format("\nExample:\n  gbench {} {}\n", benchmark.path, benchmark.example) +
          option_section("Options", benchmark.parameters) +

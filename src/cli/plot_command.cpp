@@ -17,23 +17,23 @@ namespace {
 
 using namespace analyze;
 
-const Text output{{.name = "output",
-                   .role = Role::run,
-                   .help = "Write a .png, .svg or .pdf file",
-                   .when_unset = "draw on the terminal",
-                   .letter = 'o',
-                   .placeholder = "FILE"}};
+const Text picture_file{{.name = "output",
+                         .role = Role::run,
+                         .help = "Write a .png, .svg or .pdf file",
+                         .when_unset = "draw on the terminal",
+                         .letter = 'o',
+                         .placeholder = "FILE"}};
 
 const Flag ascii{
     {.name = "ascii", .role = Role::run, .help = "Draw on the terminal, even with -o"}};
 
-const Text selection{{.name = "select",
-                      .role = Role::run,
-                      .help = "The column along y. The last --group runs along x, and the others "
-                              "give the lines",
-                      .when_unset = "bandwidth, or time if a row has none",
-                      .letter = 's',
-                      .placeholder = "COLUMN"}};
+const Text y_column{{.name = "select",
+                     .role = Role::run,
+                     .help = "The column along y. The last --group runs along x, and the others "
+                             "give the lines",
+                     .when_unset = "the benchmark's headline: its rate, or time if it has none",
+                     .letter = 's',
+                     .placeholder = "COLUMN"}};
 
 const Flag uniform{{.name = "uniform",
                     .role = Role::run,
@@ -46,12 +46,12 @@ const Text limits{{.name = "ylim",
                    .arity = 2,
                    .placeholder = "LOW HIGH"}};
 
-const Text title{{.name = "title",
-                  .role = Role::run,
-                  .help = "The title",
-                  .when_unset = "the benchmark and the device",
-                  .letter = 't',
-                  .placeholder = "TEXT"}};
+const Text chart_title{{.name = "title",
+                        .role = Role::run,
+                        .help = "The title",
+                        .when_unset = "the benchmark and the device",
+                        .letter = 't',
+                        .placeholder = "TEXT"}};
 
 const Text reference{{.name = "reference",
                       .role = Role::run,
@@ -83,7 +83,7 @@ double number_for(const Parameter& option, std::string_view text) {
 }
 
 ChartRequest chart_request(const Invocation& call) {
-  ChartRequest request{arrangement_of(call, selection), call.is_on(uniform)};
+  ChartRequest request{arrangement_of(call, y_column), call.is_on(uniform)};
   if (const Names ends = call.all(limits); !ends.empty()) {
     request.limits = {number_for(limits, ends[0]), number_for(limits, ends[1])};
     if (request.limits->first >= request.limits->second) {
@@ -124,20 +124,20 @@ std::optional<Picture> file_picture(const Invocation& call, const Names& inputs)
   static const std::map<std::string, Picture> pictures{
       {".png", Picture::png}, {".svg", Picture::svg}, {".pdf", Picture::pdf}};
   const std::string extension =
-      lower(fs::path(call.options.value_or(output, "")).extension().string());
+      lower(fs::path(call.options.value_or(picture_file, "")).extension().string());
   if (!pictures.contains(extension)) {
-    call.options.refuse(output, "the name must end in .png, .svg or .pdf");
+    call.options.refuse(picture_file, "the name must end in .png, .svg or .pdf");
   }
   if (extension != ".png") {
     call.options.refuse(dpi, "only a PNG has dots");
   }
-  if (!call.options.has(output)) {
+  if (!call.options.has(picture_file)) {
     if (!call.options.value_or(ascii, true)) {
       call.options.refuse(ascii, "that leaves nowhere to draw; add -o FILE");
     }
     return std::nullopt;
   }
-  check_output(call.options[output], inputs);
+  check_output(call.options[picture_file], inputs);
   return pictures.at(extension);
 }
 
@@ -146,7 +146,7 @@ int plot(const Invocation& call) {
   const auto rules = label_rules(call);
   const Names files = result_files(call.operands);
   const std::optional<Picture> picture = file_picture(call, files);
-  const Glossary glossary = glossary_of(call.catalogue);
+  Glossary glossary = glossary_of(call.catalogue);
   Frame frame = read_results(files, glossary).frame;
   apply_filter(frame, call);
   standardize(frame);
@@ -155,7 +155,7 @@ int plot(const Invocation& call) {
   }
   Chart chart = make_chart(std::move(frame), glossary, request);
   chart.title = call.options.value_or(
-      title, chart.title.empty() ? fs::path(files.front()).filename().string() : chart.title);
+      chart_title, chart.title.empty() ? fs::path(files.front()).filename().string() : chart.title);
   for (Curve& curve : chart.curves) {
     for (const auto& [pattern, replacement] : rules) {
       curve.label = pattern.replace(curve.label, replacement);
@@ -165,7 +165,7 @@ int plot(const Invocation& call) {
   if (picture) {
     const std::string bytes =
         draw(chart, *picture, static_cast<int>(call.options.value_or(dpi, 300)));
-    Sink(call.options[output]).write(bytes);
+    Sink(call.options[picture_file]).write(bytes);
   }
   if (!picture || call.is_on(ascii)) {
     Sink().write(draw(chart, Picture::text, std::clamp(console::columns() - 1, 60, 160)));
@@ -180,9 +180,10 @@ Command plot_command() {
           .operands = "FILE...",
           .summary = "Draw results with gnuplot",
           .example = "results.csv -g name -g array-size -s bandwidth -o bandwidth.png",
-          .parameters = {&output, &ascii, &options::filter, &selection, &options::group,
-                         &options::auto_group, &options::aggregation, &uniform, &limits, &title,
-                         &reference, &relative_to, &label_regex, &dpi, &options::quiet},
+          .parameters = {&picture_file, &ascii, &options::filter, &y_column, &options::group,
+                         &options::auto_group, &options::aggregation, &uniform, &limits,
+                         &chart_title, &reference, &relative_to, &label_regex, &dpi,
+                         &options::quiet},
           .run = plot};
 }
 

@@ -61,7 +61,7 @@ const Text output{{.name = "output",
 
 const Integer executions{{.name = "executions",
                           .role = Role::run,
-                          .help = "Independent repeats of each point, a row each",
+                          .help = "Run the sweep this many times, each time in fresh processes",
                           .fallback = "1",
                           .minimum = 1,
                           .maximum = max_points,
@@ -80,6 +80,8 @@ const Flag keep_samples = run_flag("keep-samples", "JSON output also holds every
 const Flag resume = run_flag(
     "resume", "Keep the rows already in -o FILE.csv, and run only the points that it lacks");
 const Flag shard = run_flag("shard", "Under mpirun or srun, divide the points among the ranks");
+const Flag together =
+    run_flag("together", "With several devices, run each point on all of them at the same time");
 const Flag tune = run_flag(
     "tune",
     "Search the unset tuning options for each point, then measure the winner beside the default");
@@ -94,7 +96,7 @@ const Real tune_time{{.name = "tune-time",
 const Real hang_timeout{
     {.name = "hang-timeout",
      .role = Role::run,
-     .help = "End the run, with a failed row, if a kernel has not returned after this long",
+     .help = "A kernel that has not returned after this long is stopped, and its row is failed",
      .when_unset = "60, and 10 more for each GB of the point; none with --profile",
      .minimum = 0.1,
      .placeholder = "SECONDS"}};
@@ -166,7 +168,7 @@ void refuse_what_needs_measuring(const Point& run) {
 
 /// Not refused, since scripts add --compile-only or --list-points to commands that have these.
 void note_idle_options(const Request& request) {
-  Parameters idle{&executions};
+  Parameters idle{&executions, &together};
   if (request.mode == Mode::compile_only) {
     idle.insert(idle.end(), {&options::format, &report});
   }
@@ -210,6 +212,10 @@ std::optional<double> tuning_seconds_of(const Point& run) {
   if (!run.value_or(tune, false)) {
     run.refuse(tune_time, "it is the time for a search; add --tune");
     return std::nullopt;
+  }
+  if (run.value_or(together, false)) {
+    run.refuse(together, "--tune searches on one device at a time; tune first, and then run the "
+                         "command that it prints");
   }
   return run.value_or(tune_time, 10);
 }
@@ -264,10 +270,10 @@ void apply_verify_variable(Settings& settings) {
 
 const Parameters& run_parameters() {
   static const Parameters all{
-      &output,        &options::format,  &executions,   &report,       &skip_invalid,
-      &skip_failures, &list_points,      &compile_only, &keep_samples, &tune,
-      &tune_time,     &resume,           &hang_timeout, &shard,        &quiet,
-      &nvbench_json,  &nvbench_markdown, &nvbench_csv,  &options::help};
+      &output,        &options::format, &executions,       &report,       &skip_invalid,
+      &skip_failures, &list_points,     &compile_only,     &keep_samples, &tune,
+      &tune_time,     &resume,          &hang_timeout,     &together,     &shard,
+      &quiet,         &nvbench_json,    &nvbench_markdown, &nvbench_csv,  &options::help};
   return all;
 }
 
@@ -317,6 +323,7 @@ Request make_request(Settings settings, const Names& command_line, const Catalog
                   .skip_invalid = run.value_or(skip_invalid, false),
                   .skip_failures = run.value_or(skip_failures, false),
                   .keep_samples = run.value_or(keep_samples, false),
+                  .together = run.value_or(together, false) && mode_of(run) == Mode::measure,
                   .command_line = command_line,
                   .shard = shard_of(run),
                   .tuning_seconds = tuning_seconds_of(run)};

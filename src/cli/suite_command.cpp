@@ -12,7 +12,6 @@
 #include "gbench/errors.hpp"
 #include "gbench/options.hpp"
 #include "measure/sampling.hpp"
-#include "run/rows.hpp"
 #include "suite/conditions.hpp"
 #include "suite/suites.hpp"
 
@@ -115,47 +114,63 @@ std::string suite_named(const Names& operands) {
   return name;
 }
 
+bool is_for_people(Format format) {
+  return format == Format::table || format == Format::markdown;
+}
+
+void print_summary(const Invocation& call, const std::string& name, const Spool& rows,
+                   const Names& warnings, Format format) {
+  const analyze::Glossary glossary = glossary_of(call.catalogue);
+  analyze::Frame frame =
+      analyze::frame_of([&](const RowVisitor& visit) { rows.replay_by_point(visit); }, glossary);
+  if (frame.size == 0 || (!is_for_people(format) && call.is_on(options::quiet))) {
+    return;
+  }
+  standardize(frame);
+  Sink sink = is_for_people(format) ? Sink() : Sink::standard_error();
+  const std::unique_ptr<Page> page = analyze::page_for(format, sink);
+  page->title(fmt::format("gbench suite {} on {}", name, host_name()));
+  print_figures(frame, glossary, *page);
+  print_troubles(frame, glossary, warnings, *page);
+}
+
 int run_suite(const Invocation& call) {
   const std::string name = suite_named(call.operands);
   defer_signals();
   Request request = make_request(call.settings, call.command_line, call.catalogue);
   for (const DeviceInfo& device : chosen_devices(call)) {
+    std::size_t number = 0;
     for (const suite::Entry& entry : suite::entries(name, device)) {
       for (const Benchmark* benchmark : benchmarks_below(call.catalogue, split(entry.path, ' '))) {
         request.tasks.push_back(
-            {benchmark, settings_for(*benchmark, entry, device, request.settings)});
+            {benchmark, settings_for(*benchmark, entry, device, request.settings),
+             device.kind == DeviceKind::gpu ? std::optional(number++) : std::nullopt});
       }
     }
     std::ranges::copy(warnings_for(device, call), std::back_inserter(request.warnings));
   }
   if (request.mode != Mode::measure) {
-    return run(request, call.machine);
+    return run(request, call.machine, call.workers);
   }
 
   // The summary takes the place of stdout's table, and goes to stderr where stdout has other work.
   const auto out = std::ranges::find(request.destinations, fs::path(), &Destination::path);
   const Format format = out->format;
-  const bool takes_stdout = format == Format::table || format == Format::markdown;
-  if (takes_stdout && !is_typed(call, options::report)) {
+  if (is_for_people(format) && !is_typed(call, options::report)) {
     request.destinations.erase(out);
   }
-  std::vector<Row> rows;
-  request.observe = [&](const Row& row) { rows.push_back(row); };
-  request.compiles_ahead = true;
-  request.conclude = [&] {
-    if (rows.empty() || (!takes_stdout && call.is_on(options::quiet))) {
-      return;
-    }
-    const analyze::Glossary glossary = glossary_of(call.catalogue);
-    analyze::Frame frame = analyze::frame_of(rows, glossary);
-    standardize(frame);
-    Sink sink = takes_stdout ? Sink() : Sink::standard_error();
-    const std::unique_ptr<Page> page = analyze::page_for(format, sink);
-    page->title(fmt::format("gbench suite {} on {}", name, host_name()));
-    print_figures(frame, glossary, *page);
-    print_troubles(frame, glossary, request.warnings, *page);
-  };
-  return run(request, call.machine);
+  Spool rows;
+  request.copy_of_rows = &rows;
+  const auto sum_up = [&] { print_summary(call, name, rows, request.warnings, format); };
+  int code = 0;
+  try {
+    code = run(request, call.machine, call.workers);
+  } catch (const std::exception&) {
+    sum_up();
+    throw;
+  }
+  sum_up();
+  return code;
 }
 
 } // namespace

@@ -76,12 +76,16 @@ int print(const Invocation& call) {
   const Arrangement how = checked_arrangement(call);
   const Names files = result_files(call.operands);
   const std::vector<Destination> destinations = table_destinations(call, files);
-  auto [frame, sources] = read_results(files, glossary_of(call.catalogue));
+  Glossary glossary = glossary_of(call.catalogue);
+  auto [frame, sources] = read_results(files, glossary);
   apply_filter(frame, call);
   if (how.pools() || how.sort || !how.selection.empty()) {
     unify_bandwidth_units(frame);
   }
-  const std::string unit = bandwidth_unit(frame);
+  std::map<std::string, std::string> units;
+  for (const std::string& rate : {column::bandwidth, column::throughput}) {
+    units[rate] = unit_of(frame, frame[rate].column());
+  }
   const Arranged result = call.is_on(common) ? Arranged{common_values(frame, how.selection)}
                                              : arrange(std::move(frame), how);
   // The headers that pandas writes, for the scripts that read sbench-analyze's files.
@@ -102,7 +106,7 @@ int print(const Invocation& call) {
       if (!result.caption.empty()) {
         page->title(result.caption);
       }
-      page->grid(grid_of(result.frame, unit));
+      page->grid(grid_of(result.frame, units));
     }
   });
   return exit_code::success;
@@ -123,7 +127,8 @@ int merge(const Invocation& call) {
     }
   }
   const Names files = result_files({call.operands.begin(), call.operands.end() - 1});
-  write_merged(read_results(files, glossary_of(call.catalogue)), destination);
+  Glossary glossary = glossary_of(call.catalogue);
+  write_merged(read_results(files, glossary), destination);
   return exit_code::success;
 }
 
@@ -136,7 +141,7 @@ int compare(const Invocation& call) {
   const std::size_t reference_files = files.size();
   std::ranges::copy(result_files({names[1]}), std::back_inserter(files));
   const std::vector<Destination> destinations = table_destinations(call, files);
-  const Glossary glossary = glossary_of(call.catalogue);
+  Glossary glossary = glossary_of(call.catalogue);
   auto [frame, sources] = read_results(files, glossary);
   const RowIndex first_new = sources[reference_files].first_row;
   if (frame.find(column::time) == nullptr) {

@@ -22,6 +22,17 @@ constexpr double batch_seconds = 2e-3;
 /// A GPU's launch queue holds about 1000 entries, and a full one would block the host at the gate.
 constexpr double max_batch_launches = 250;
 
+/// Once most of the batches agree, the rest could only move the median within their range.
+bool is_median_settled(const std::vector<double>& batches) {
+  constexpr double share = 1e-3;
+  constexpr double seconds = 1e-8;
+  if (2 * std::ssize(batches) <= batch_count) {
+    return false;
+  }
+  const auto [least, most] = std::ranges::minmax(batches);
+  return most - least <= std::max(share * least, seconds);
+}
+
 /// Samples of one kind, throttled or not, under a stopping rule of their own.
 struct Series {
   StoppingRule rule;
@@ -113,7 +124,9 @@ public:
     const double last_start =
         stopwatch_.now() + sampling_.timeout - (launch_seconds * static_cast<double>(launches));
     std::vector<double> per_launch;
-    for (int taken = 0; taken < batch_count && stopwatch_.now() <= last_start; ++taken) {
+    for (int taken = 0;
+         taken < batch_count && !is_median_settled(per_launch) && stopwatch_.now() <= last_start;
+         ++taken) {
       reset();
       const Reading reading = time(batch, sampling_.gated);
       if (is_valid(reading) && (result.throttled || !is_throttled())) {
@@ -206,13 +219,14 @@ private:
 
 } // namespace
 
-std::optional<Measurement> measure(const Case& work, const Sampling& sampling,
-                                   Stopwatch& stopwatch) {
+std::optional<Measurement> measure(const Case& work, const Sampling& sampling, Stopwatch& stopwatch,
+                                   const std::function<void()>& before_first_sample) {
   Sampler sampler(work, sampling, stopwatch);
   sampler.warm_up();
   if (sampler.is_too_short()) {
     return std::nullopt;
   }
+  before_first_sample();
   Measurement result = sampler.take_singles();
   if (sampling.batches) {
     sampler.take_batches(result);

@@ -33,7 +33,8 @@ struct Measurement {
 
 /// Warms up, takes single samples until the stopping rule is met, then times batches. Gives nothing
 /// if a launch takes less than the skip time. Throws PointFailure if no sample is usable.
-std::optional<Measurement> measure(const Case& work, const Sampling& sampling,
-                                   Stopwatch& stopwatch);
+std::optional<Measurement> measure(
+    const Case& work, const Sampling& sampling, Stopwatch& stopwatch,
+    const std::function<void()>& before_first_sample = [] {});
 
 } // namespace gbench

@@ -30,6 +30,7 @@ const Text cache{{.name = "cache",
 
 const Integer ntimes{{.name = "ntimes",
                       .role = Role::measuring,
+                      .unit = "rounds",
                       .help = "Take this many rounds and drop the first",
                       .when_unset = "the stopping criterion decides",
                       .minimum = 2,
@@ -50,6 +51,7 @@ const Integer min_samples{{.name = "min-samples",
 
 const Real max_noise{{.name = "max-noise",
                       .role = Role::measuring,
+                      .unit = "%",
                       .help = "The bound on the median's 95% interval (confidence) or on the "
                               "standard deviation (stdrel)",
                       .when_unset = "0.5",
@@ -57,12 +59,14 @@ const Real max_noise{{.name = "max-noise",
 
 const Real min_time{{.name = "min-time",
                      .role = Role::measuring,
+                     .unit = "s",
                      .help = "Summed device time before the criterion may stop",
                      .when_unset = "0.5 for stdrel, else 0",
                      .placeholder = "SECONDS"}};
 
 const Real max_angle{{.name = "max-angle",
                       .role = Role::measuring,
+                      .unit = "degrees",
                       .help = "entropy: the steepest line through the running entropy that is flat",
                       .when_unset = "0.048",
                       .maximum = 90,
@@ -83,12 +87,14 @@ const Integer target_samples{{.name = "target-samples",
 
 const Real timeout{{.name = "timeout",
                     .role = Role::measuring,
+                    .unit = "s",
                     .help = "Stop a case's single launches after this long, and then its batches",
                     .when_unset = "1; 15 for nvbench's criteria; none with --ntimes",
                     .placeholder = "SECONDS"}};
 
 const Integer dry_runs{{.name = "dry-runs",
                         .role = Role::measuring,
+                        .unit = "launches",
                         .help = "Untimed launches before the first sample",
                         .when_unset = "1; 10 for launch latency"}};
 
@@ -98,6 +104,7 @@ const Flag no_batch{{.name = "no-batch",
 
 const Real skip_time{{.name = "skip-time",
                       .role = Role::measuring,
+                      .unit = "s",
                       .help = "Skip a case whose warm launch takes less than this",
                       .minimum = -1,
                       .placeholder = "SECONDS"}};
@@ -105,6 +112,7 @@ const Real skip_time{{.name = "skip-time",
 const Real throttle_threshold{
     {.name = "throttle-threshold",
      .role = Role::measuring,
+     .unit = "%",
      .help = "Leave out samples taken below this share of the nominal clock",
      .when_unset = "75; 0 on a GPU without the gate, and for launch latency",
      .maximum = 100,
@@ -112,6 +120,7 @@ const Real throttle_threshold{
 
 const Real recovery_delay{{.name = "throttle-recovery-delay",
                            .role = Role::measuring,
+                           .unit = "s",
                            .help = "The pause after a throttled sample",
                            .when_unset = "0.05",
                            .maximum = 60,
@@ -178,11 +187,11 @@ void choose_criterion(Point& point) {
   point.choose(timeout, name == "confidence" ? 1 : 15);
 }
 
-void choose_sample_count(Point& point, const Habits& habits) {
+void choose_sample_count(Point& point, const SamplingDefaults& defaults) {
   const auto is_typed = [&](const Parameter* parameter) { return point.has(*parameter); };
   if (point.has(ntimes)) {
     point.refuse(options::iters, "--ntimes already fixes the number of samples");
-  } else if (habits.times_launch_path && std::ranges::none_of(criterion_options, is_typed)) {
+  } else if (defaults.times_launch_path && std::ranges::none_of(criterion_options, is_typed)) {
     point.choose(options::iters, 1000);
   }
   if (point.has(ntimes) || point.has(options::iters)) {
@@ -193,8 +202,9 @@ void choose_sample_count(Point& point, const Habits& habits) {
   }
 }
 
-void choose_gate_and_batches(Point& point, const Habits& habits, const DeviceInfo& device) {
-  if (habits.times_launch_path) {
+void choose_gate_and_batches(Point& point, const SamplingDefaults& defaults,
+                             const DeviceInfo& device) {
+  if (defaults.times_launch_path) {
     constexpr std::string_view reason = "the launch path is timed as it is; see --cold";
     require(point, no_batch, true, reason);
     require(point, no_gate, true, reason);
@@ -207,10 +217,10 @@ void choose_gate_and_batches(Point& point, const Habits& habits, const DeviceInf
   }
 }
 
-void choose_throttling(Point& point, const Habits& habits, const DeviceInfo& device) {
+void choose_throttling(Point& point, const SamplingDefaults& defaults, const DeviceInfo& device) {
   // Without the gate, reading a GPU's clock costs a launch of its own after each sample.
   const bool comes_free =
-      !habits.times_launch_path && (device.kind == DeviceKind::cpu || !point[no_gate]);
+      !defaults.times_launch_path && (device.kind == DeviceKind::cpu || !point[no_gate]);
   if (!device.has(Feature::known_clock)) {
     constexpr std::string_view reason = "this device's nominal clock is unknown";
     require(point, throttle_threshold, 0.0, reason);
@@ -245,16 +255,17 @@ const Parameters& measuring_parameters() {
   return all;
 }
 
-void choose_measuring_options(Point& point, const Habits& habits, const DeviceInfo& device) {
+void choose_measuring_options(Point& point, const SamplingDefaults& defaults,
+                              const DeviceInfo& device) {
   if (point[options::profile]) {
     choose_for_profile(point);
     return;
   }
-  choose_sample_count(point, habits);
-  choose_gate_and_batches(point, habits, device);
-  choose_throttling(point, habits, device);
-  point.choose(cache, habits.cache == Cache::cold ? "cold" : "warm");
-  point.choose(dry_runs, habits.times_launch_path ? 10 : 1);
+  choose_sample_count(point, defaults);
+  choose_gate_and_batches(point, defaults, device);
+  choose_throttling(point, defaults, device);
+  point.choose(cache, defaults.cache == Cache::cold ? "cold" : "warm");
+  point.choose(dry_runs, defaults.times_launch_path ? 10 : 1);
 }
 
 Sampling sampling_of(const Point& point) {

@@ -42,7 +42,8 @@ const Parameters& measuring_parameters();
 
 /// Gives each measuring option that acts at this point its default, and refuses one that is set
 /// but could not act.
-void choose_measuring_options(Point& point, const Habits& habits, const DeviceInfo& device);
+void choose_measuring_options(Point& point, const SamplingDefaults& defaults,
+                              const DeviceInfo& device);
 
 /// Of a point whose options have been chosen.
 Sampling sampling_of(const Point& point);

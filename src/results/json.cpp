@@ -1,6 +1,8 @@
 #include "results/json.hpp"
 
+#include "base/text.hpp"
 #include "results/json_value.hpp"
+#include "results/roles.hpp"
 
 #include <fmt/core.h>
 
@@ -8,6 +10,20 @@ namespace gbench {
 namespace {
 
 constexpr std::string_view ending = "\n]}\n";
+
+/// A line for each column.
+std::string columns_text(const Schema& schema) {
+  Names lines;
+  for (const Column& column : schema) {
+    const std::string unit = unit_text(column);
+    Json meaning{{"role", role_name(column.kind)}, {"unit", unit.empty() ? Json() : Json(unit)}};
+    if (column.is_headline) {
+      meaning["headline"] = true;
+    }
+    lines.push_back(fmt::format("\n  {}: {}", dump(Json(column.name)), dump(meaning)));
+  }
+  return "{" + join(lines, ",") + "\n}";
+}
 
 class JsonWriter : public Writer {
 public:
@@ -17,9 +33,10 @@ public:
     for (const auto& [pointer, value] : context) {
       facts[Json::json_pointer(pointer)] = json_of(value);
     }
-    sink_.write(fmt::format("{{\"format-version\": {},\n\"context\": {},\n\"rows\": [",
-                            format_version, dump(facts, 2)),
-                ending);
+    sink_.write(
+        fmt::format("{{\"format-version\": {},\n\"context\": {},\n\"columns\": {},\n\"rows\": [",
+                    format_version, dump(facts, 2), columns_text(schema)),
+        ending);
   }
 
   void add(const Row& row) override {

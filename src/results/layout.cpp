@@ -58,9 +58,11 @@ struct Survey {
 
   [[nodiscard]] bool shows(const Column& column, bool every_result) const {
     if (column.kind == Kind::result) {
+      // A rate's heading has its unit, if there is only one.
+      const bool is_unit =
+          column.name == column::bandwidth_unit || column.name == column::throughput_unit;
       return first.contains(column.name) && !is_in_notes(column) &&
-             (column.name == column::bandwidth_unit ? varying.contains(column.name)
-                                                    : column.headline || every_result);
+             (is_unit ? varying.contains(column.name) : column.in_short_table || every_result);
     }
     return column.name == column::name || column.name == column::metric ||
            (varying.contains(column.name) && column.name != column::row &&
@@ -91,8 +93,8 @@ std::string title_of(const Survey& survey) {
 }
 
 std::string heading_title(const Column& column, const Survey& survey) {
-  if (column.name == column::bandwidth && !survey.constant(column::bandwidth_unit).empty()) {
-    return fmt::format("{} ({})", column.name, survey.constant(column::bandwidth_unit));
+  if (const std::string unit = survey.constant(unit_column_of(column.name)); !unit.empty()) {
+    return fmt::format("{} ({})", column.name, unit);
   }
   return column.unit == Unit::percent ? "of peak" : column.name;
 }

@@ -11,7 +11,7 @@ namespace gbench {
 /// What a table for people shows: a column for what varies, and once what is constant.
 class Layout {
 public:
-  /// With `every_result` all results get a column, not just the headline ones.
+  /// With `every_result` all results get a column, not just those of the short table.
   Layout(const Schema& schema, const RowSource& lines, bool every_result);
 
   /// The benchmark and the device, as far as they are constant.

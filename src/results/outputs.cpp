@@ -75,7 +75,7 @@ Outputs::Outputs(const std::vector<Destination>& destinations, Schema schema, Re
     sink.write(""); // or a run that is killed early would leave the last one's results
     switch (output.format) {
     case Format::table:
-      output.writer = make_table_writer(sink, schema_, report);
+      output.writer = make_table_writer(sink, schema_, report, facts.benchmarks);
       break;
     case Format::csv:
       output.writer = make_csv_writer(sink, schema_, !output.is_continued);
@@ -93,7 +93,7 @@ Outputs::Outputs(const std::vector<Destination>& destinations, Schema schema, Re
       output.writer = nvbench::make_writer(sink, schema_, facts, nvbench::markdown_text);
       break;
     case Format::markdown:
-      output.writer = make_markdown_writer(sink, schema_, report);
+      output.writer = make_markdown_writer(sink, schema_, report, facts.benchmarks);
       break;
     }
   }

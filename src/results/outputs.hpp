@@ -43,6 +43,7 @@ struct RunFacts {
   std::function<Context()> context;
   Names command_line{};
   std::vector<DeviceInfo> devices{};
+  std::vector<const Benchmark*> benchmarks{};
 };
 
 /// Every destination of a run. Opening it is what first touches the files.

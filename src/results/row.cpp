@@ -4,6 +4,10 @@
 
 namespace gbench {
 
+std::string unit_column_of(const std::string& name) {
+  return name == column::bandwidth || name == column::throughput ? name + "-unit" : "";
+}
+
 const Value& Row::operator[](const std::string& column) const {
   static const Value missing;
   const auto found = cells_.find(column);

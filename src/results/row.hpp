@@ -29,7 +29,7 @@ struct Column {
   bool numeric = false;
   Unit unit = Unit::none;
   /// A result that the short table shows.
-  bool headline = false;
+  bool in_short_table = false;
   /// A sweep's table ends with its geometric mean for each implementation.
   bool averaged = false;
   /// An option whose values come from the sweep, and are not chosen point by point.
@@ -38,6 +38,14 @@ struct Column {
   /// The option of which this is one slot, if it has several.
   std::string tuple{};
   bool is_switch = false;
+  /// The unit where `unit` does not tell it: that of an option, or of a rate that has only one.
+  std::string unit_name{};
+  /// The result that plots and summaries show.
+  bool is_headline = false;
+
+  [[nodiscard]] bool is_option() const {
+    return kind == Kind::problem || kind == Kind::tuning || kind == Kind::measuring;
+  }
 };
 
 /// The columns of a file, in order.
@@ -60,7 +68,7 @@ public:
   /// A tuple fills the columns name-0, name-1 and so on.
   void set(const std::string& column, const Value& value);
 
-  /// Rows of one point share this number, and follow each other.
+  /// Counts the points in the typed order. All executions of a point share it.
   std::uint64_t point = 0;
   /// Only with --keep-samples.
   std::vector<double> samples;
@@ -84,6 +92,14 @@ inline const std::string metric = "metric";
 inline const std::string time = "time";
 inline const std::string bandwidth = "bandwidth";
 inline const std::string bandwidth_unit = "bandwidth-unit";
+inline const std::string bytes = "bytes";
+inline const std::string bytes_per_second = "bytes-per-second";
+inline const std::string operations = "operations";
+inline const std::string loads = "loads";
+inline const std::string throughput = "throughput";
+inline const std::string throughput_unit = "throughput-unit";
+inline const std::string together = "together";
+inline const std::string roles = "roles";
 inline const std::string in_cache = "in-cache";
 inline const std::string throttled = "throttled";
 inline const std::string status = "status";
@@ -106,6 +122,9 @@ inline const std::string percent_of_peak = "percent-of-peak";
 inline const std::string format_version = "format-version";
 inline const std::string variant = "variant";
 } // namespace column
+
+/// The column that holds a rate's unit, row by row. Empty for any column but a rate's.
+std::string unit_column_of(const std::string& name);
 
 namespace status {
 inline const std::string ok = "ok";

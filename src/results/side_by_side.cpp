@@ -14,10 +14,6 @@ namespace {
 const std::string name_column = "benchmark";
 const std::string against_vendor = "vs vendor";
 
-bool is_vendor(const std::string& path) {
-  return path.ends_with(" vendor");
-}
-
 std::string common_words(const Names& paths) {
   Names common = split(paths.front(), ' ');
   for (const std::string& path : paths) {
@@ -53,8 +49,14 @@ struct GeometricMean {
 
 } // namespace
 
-SideBySide::SideBySide(Schema schema, RowSource lines)
+SideBySide::SideBySide(Schema schema, RowSource lines,
+                       const std::vector<const Benchmark*>& benchmarks)
     : schema_(std::move(schema)), lines_(std::move(lines)) {
+  for (const Benchmark* benchmark : benchmarks) {
+    if (benchmark->code == Code::vendor_library) {
+      vendors_.insert(benchmark->path);
+    }
+  }
   lines_([&](const Row& line) {
     if (std::ranges::count(paths_, line.text(column::benchmark)) == 0) {
       paths_.push_back(line.text(column::benchmark));
@@ -65,9 +67,10 @@ SideBySide::SideBySide(Schema schema, RowSource lines)
     return;
   }
   common_path_ = common_words(paths_);
+  const auto is_vendor = [&](const std::string& path) { return vendors_.contains(path); };
   ratio_column_ = std::ranges::any_of(paths_, is_vendor) ? against_vendor : "vs fastest";
-  schema_.insert(time,
-                 {.name = ratio_column_, .numeric = true, .unit = Unit::ratio, .headline = true});
+  schema_.insert(
+      time, {.name = ratio_column_, .numeric = true, .unit = Unit::ratio, .in_short_table = true});
   schema_.insert(schema_.begin(), {name_column, Kind::label});
   arrange();
 }
@@ -81,7 +84,7 @@ void SideBySide::arrange() {
     const double time = line.is_ok() ? line.number(column::time) : HUGE_VAL;
     entries_.push_back({problem, time, spool.add(line)});
     baseline_times_.resize(problems.size(), HUGE_VAL);
-    if (ratio_column_ != against_vendor || is_vendor(line.text(column::benchmark))) {
+    if (ratio_column_ != against_vendor || vendors_.contains(line.text(column::benchmark))) {
       baseline_times_[problem] = std::min(baseline_times_[problem], time);
     }
   });
@@ -130,7 +133,7 @@ Names SideBySide::means() const {
     ++own.lines;
     own.rate.add(line.number(averaged->name));
     own.ratio.add(line.number(against_vendor));
-    unit = std::max(unit, line.text(column::bandwidth_unit));
+    unit = std::max(unit, line.text(unit_column_of(averaged->name)));
   });
   Names sentences;
   for (const std::string& path : paths_) {
@@ -141,7 +144,7 @@ Names SideBySide::means() const {
     std::string text =
         fmt::format("{}: {:.1f} {} over {}{} points", short_name(path), rate.value(), unit,
                     rate.count, rate.count == lines ? "" : fmt::format(" of {}", lines));
-    if (ratio.count > 0 && !is_vendor(path)) {
+    if (ratio.count > 0 && !vendors_.contains(path)) {
       text += fmt::format(", {:.2f}× vendor", ratio.value());
       text +=
           ratio.count == rate.count ? "" : fmt::format(" on the {} that both have", ratio.count);

@@ -9,7 +9,7 @@ namespace gbench {
 /// implementation stay as they are.
 class SideBySide {
 public:
-  SideBySide(Schema schema, RowSource lines);
+  SideBySide(Schema schema, RowSource lines, const std::vector<const Benchmark*>& benchmarks);
 
   [[nodiscard]] const Schema& schema() const { return schema_; }
   void replay(const RowVisitor& visit) const;
@@ -30,6 +30,8 @@ private:
   Schema schema_;
   RowSource lines_;
   Names paths_;
+  /// The paths of the benchmarks that call a vendor's library.
+  std::set<std::string> vendors_;
   /// The words that all paths start with.
   std::string common_path_;
   std::string ratio_column_;

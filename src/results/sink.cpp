@@ -13,6 +13,8 @@
 
 namespace gbench {
 
+Sink::Sink() : Sink(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "stdout") {}
+
 Sink::Sink(const fs::path& path, bool append) : name_(path) {
   std::error_code reported_by_open;
   fs::create_directories(path.parent_path(), reported_by_open);

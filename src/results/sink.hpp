@@ -11,7 +11,7 @@ namespace gbench {
 class Sink {
 public:
   /// stdout.
-  Sink() = default;
+  Sink();
   /// Makes the folders above the file. Its content stays until the first write, which replaces it
   /// unless `append` is set. Throws FileError, as does every write.
   explicit Sink(const fs::path& path, bool append = false);
@@ -39,8 +39,8 @@ private:
   void replace_tail(std::string_view text);
   [[noreturn]] void fail() const;
 
-  int descriptor_ = 1;
-  std::string name_ = "stdout";
+  int descriptor_ = -1;
+  std::string name_;
   bool is_own_file_ = false;
   std::int64_t position_ = 0;
   std::string held_ending_;

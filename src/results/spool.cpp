@@ -3,6 +3,7 @@
 #include "gbench/errors.hpp"
 #include "results/json_value.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 
@@ -33,6 +34,7 @@ Spool::Spool() : file_(std::tmpfile(), std::fclose) {
 }
 
 Spool::Place Spool::add(const Row& row) {
+  is_ordered_by_point_ &= std::exchange(last_point_, row.point) <= row.point;
   Json cells = Json::array();
   for (const auto& [column, value] : row.cells()) {
     cells.push_back(Json::array({column, json_of(value)}));
@@ -56,6 +58,22 @@ void Spool::replay(const RowVisitor& visit) const {
   require(std::fseek(file_.get(), 0, SEEK_SET) == 0);
   for (Row row; read_next(row);) {
     visit(row);
+  }
+}
+
+void Spool::replay_by_point(const RowVisitor& visit) const {
+  if (is_ordered_by_point_) {
+    replay(visit);
+    return;
+  }
+  std::vector<std::pair<std::uint64_t, Place>> order;
+  Place place = 0;
+  replay([&](const Row& row) {
+    order.emplace_back(row.point, std::exchange(place, std::ftell(file_.get())));
+  });
+  std::ranges::sort(order);
+  for (const auto& [point, start] : order) {
+    visit(at(start));
   }
 }
 

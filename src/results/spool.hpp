@@ -22,12 +22,16 @@ public:
   Place add(const Row& row);
   [[nodiscard]] Row at(Place place) const;
   void replay(const RowVisitor& visit) const;
+  /// In the order of Row::point, which brings a point's executions together.
+  void replay_by_point(const RowVisitor& visit) const;
 
 private:
   /// False at the end of the file.
   bool read_next(Row& row) const;
 
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  std::uint64_t last_point_ = 0;
+  bool is_ordered_by_point_ = true;
 };
 
 } // namespace gbench

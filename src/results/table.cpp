@@ -5,6 +5,8 @@
 #include "results/page.hpp"
 #include "results/side_by_side.hpp"
 
+#include <algorithm>
+
 namespace gbench {
 namespace {
 
@@ -19,8 +21,10 @@ Style style_of(const Row& line) {
 /// Collects the rows, and prints the report's lines at the end.
 class ReportWriter : public Writer {
 public:
-  ReportWriter(std::unique_ptr<Page> page, const Schema& schema, Report report)
-      : page_(std::move(page)), schema_(schema), report_(report) {}
+  ReportWriter(std::unique_ptr<Page> page, const Schema& schema, Report report,
+               std::vector<const Benchmark*> benchmarks)
+      : page_(std::move(page)), schema_(schema), report_(report),
+        benchmarks_(std::move(benchmarks)) {}
 
   void add(const Row& row) override {
     spool_.add(row);
@@ -31,9 +35,11 @@ public:
     if (!has_rows_) {
       return;
     }
-    const SideBySide compared(schema_, report_lines(report_, schema_, [&](const RowVisitor& visit) {
-                                spool_.replay(visit);
-                              }));
+    const SideBySide compared(
+        schema_,
+        report_lines(report_, schema_,
+                     [&](const RowVisitor& visit) { spool_.replay_by_point(visit); }),
+        benchmarks_);
     const RowSource lines = [&](const RowVisitor& visit) {
       compared.replay([&](const Row& line) { visit(with_tuples_joined(line, schema_)); });
     };
@@ -47,7 +53,8 @@ public:
                    lines([&](const Row& line) { visit({layout.cells(line), style_of(line)}); });
                  }});
     if (const Names means = compared.means(); !means.empty()) {
-      page_->list("Geometric-mean bandwidth", means, Style::plain);
+      page_->list("Geometric-mean " + std::ranges::find_if(schema_, &Column::averaged)->name, means,
+                  Style::plain);
     }
   }
 
@@ -59,14 +66,16 @@ private:
   std::unique_ptr<Page> page_;
   const Schema& schema_;
   Report report_;
+  std::vector<const Benchmark*> benchmarks_;
   Spool spool_;
   bool has_rows_ = false;
 };
 
 class MarkdownFileWriter : public ReportWriter {
 public:
-  MarkdownFileWriter(Sink& file, const Schema& schema, Report report)
-      : ReportWriter(make_markdown_page(file), schema, report), file_(file) {
+  MarkdownFileWriter(Sink& file, const Schema& schema, Report report,
+                     const std::vector<const Benchmark*>& benchmarks)
+      : ReportWriter(make_markdown_page(file), schema, report, benchmarks), file_(file) {
     print_cells([](const Column& column) { return column.name; });
     print_cells([](const Column&) { return "---"; });
   }
@@ -93,15 +102,17 @@ private:
 
 } // namespace
 
-std::unique_ptr<Writer> make_table_writer(Sink& sink, const Schema& schema, Report report) {
-  return std::make_unique<ReportWriter>(make_terminal_page(sink), schema, report);
+std::unique_ptr<Writer> make_table_writer(Sink& sink, const Schema& schema, Report report,
+                                          const std::vector<const Benchmark*>& benchmarks) {
+  return std::make_unique<ReportWriter>(make_terminal_page(sink), schema, report, benchmarks);
 }
 
-std::unique_ptr<Writer> make_markdown_writer(Sink& sink, const Schema& schema, Report report) {
+std::unique_ptr<Writer> make_markdown_writer(Sink& sink, const Schema& schema, Report report,
+                                             const std::vector<const Benchmark*>& benchmarks) {
   if (sink.is_own_file()) {
-    return std::make_unique<MarkdownFileWriter>(sink, schema, report);
+    return std::make_unique<MarkdownFileWriter>(sink, schema, report, benchmarks);
   }
-  return std::make_unique<ReportWriter>(make_markdown_page(sink), schema, report);
+  return std::make_unique<ReportWriter>(make_markdown_page(sink), schema, report, benchmarks);
 }
 
 } // namespace gbench

@@ -6,7 +6,9 @@
 namespace gbench {
 
 /// Both print when the run ends. Until then a Markdown file holds a plain table of the rows so far.
-std::unique_ptr<Writer> make_table_writer(Sink& sink, const Schema& schema, Report report);
-std::unique_ptr<Writer> make_markdown_writer(Sink& sink, const Schema& schema, Report report);
+std::unique_ptr<Writer> make_table_writer(Sink& sink, const Schema& schema, Report report,
+                                          const std::vector<const Benchmark*>& benchmarks);
+std::unique_ptr<Writer> make_markdown_writer(Sink& sink, const Schema& schema, Report report,
+                                             const std::vector<const Benchmark*>& benchmarks);
 
 } // namespace gbench

@@ -1,114 +1,251 @@
 #include "run/execution.hpp"
 
-#include "backends/profiler_range.hpp"
-#include "base/text.hpp"
-#include "measure/engine.hpp"
+#include "base/console.hpp"
+#include "gbench/errors.hpp"
+#include "measure/sampling.hpp"
 #include "results/sink.hpp"
 #include "run/rows.hpp"
 #include "run/sweep_files.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace gbench {
 namespace {
 
-Mismatch find_mismatch(const Case& work, const Measurement& measurement, bool may_launch) {
-  const double shortest =
-      std::min(measurement.device.best, measurement.batch.value_or(measurement.device).best);
-  if (shortest < work.least_seconds) {
-    return fmt::format("it returned early: after {}, where {} were asked for",
-                       human_seconds(shortest), human_seconds(work.least_seconds));
-  }
-  const Mismatch mismatch = work.check();
-  return !mismatch && may_launch && work.check_repeated ? work.check_repeated() : mismatch;
+/// It allows for a slow kernel on a large problem, and for a framework that compiles in its first
+/// launch.
+double default_patience(const Plan& plan) {
+  constexpr double slowest_bytes_per_second = 100e6;
+  // A profiler replays its launch, and a debugger stops it.
+  return plan.point[options::profile]
+             ? HUGE_VAL
+             : usual_patience + (static_cast<double>(plan.memory_bytes) / slowest_bytes_per_second);
 }
 
-/// Only the kernel's own waiting is known beforehand. The rest allows for a slow kernel on a large
-/// problem, and for a framework that compiles in its first launch.
-double patience_for(const Plan& plan, const Case& work, std::optional<double> hang_seconds) {
-  constexpr double least_seconds = 60;
-  constexpr double slowest_bytes_per_second = 100e6;
-  // A batch of long launches has two, and verifying may take two more.
-  constexpr double launches = 4;
-  // A profiler replays its launch, and a debugger stops it.
-  const double usual =
-      plan.point[options::profile]
-          ? HUGE_VAL
-          : least_seconds + (static_cast<double>(plan.memory_bytes) / slowest_bytes_per_second);
-  return std::max(hang_seconds.value_or(usual), 2 * sampling_of(plan.point).recovery_delay) +
-         (launches * work.waiting_seconds);
+order::SetUp set_up_order(const Assignment& point, Images images) {
+  const Plan& plan = point.checked.plan;
+  order::SetUp order{point.benchmark.path,
+                     point.checked.device,
+                     named(plan.point),
+                     plan.memory_bytes,
+                     {},
+                     std::move(images),
+                     {},
+                     console::is_quiet()};
+  for (const PlannedCase& planned : plan.cases) {
+    order.cases.push_back({planned.name, named(planned.point), planned.metric});
+  }
+  for (const std::string& file : plan.input_files) {
+    if (const auto read = files_read_once().find(file); read != files_read_once().end()) {
+      order.files.insert(*read);
+    }
+  }
+  return order;
 }
+
+/// An assignment, and how far it has come.
+struct Member {
+  const Assignment& point;
+  /// Tells apart the members that share a device.
+  int copy = 0;
+  Images images{};
+  /// Null unless the point is set up in it.
+  Worker* worker = nullptr;
+  std::vector<double> waiting_seconds{};
+  /// The point could not be compiled or set up, so all of its remaining cases fail.
+  std::optional<std::string> failure{};
+  /// The answer to its last order.
+  Reply reply{};
+
+  [[nodiscard]] const Plan& plan() const { return point.checked.plan; }
+};
+
+using Members = std::vector<Member*>;
 
 class Execution {
 public:
-  Execution(const Benchmark& benchmark, const CheckedPoint& checked, Watchdog& watchdog,
-            const Observer& observer, const std::optional<Trial>& trial)
-      : benchmark_(benchmark), checked_(checked), watchdog_(watchdog), observer_(observer),
-        trial_(trial) {}
-
-  void run(std::span<const std::size_t> positions) {
-    remaining_ = positions;
-    observer_.starting(positions.front());
-    if (const std::optional<std::string> failure = attempt([&] { set_up(); }, HUGE_VAL)) {
-      if (is_lost_) {
-        throw Error("{}", give_up(*failure));
-      }
-      fail(remaining_, *failure);
-      return;
+  Execution(const Executor& executor, const std::vector<Assignment>& points,
+            const std::optional<Trial>& trial)
+      : executor_(executor), trial_(trial) {
+    std::map<std::pair<std::string, int>, int> copies;
+    for (const Assignment& point : points) {
+      const DeviceInfo& device = point.checked.device;
+      Member& member = members_.emplace_back(Member{point, copies[{device.backend, device.id}]++});
+      attempt(member, [&] {
+        member.images = executor.compilation.images_of(point.benchmark, point.checked);
+      });
     }
-    for (; !remaining_.empty(); remaining_ = remaining_.subspan(1)) {
-      run_case(remaining_.front());
+  }
+
+  void run_case(std::size_t position) {
+    Members present;
+    for (Member& member : members_) {
+      if (position < member.plan().cases.size()) {
+        present.push_back(&member);
+      }
+    }
+    set_up(present);
+    measure(position, those(present, [](const Member& one) { return !one.failure; }));
+    for (Member* member : present) {
+      deliver(*member, position);
+    }
+    if (is_process_spoiled_) {
+      throw Error("with --profile kernels run in gbench's own process, so the sweep ends here; the "
+                  "rows so far are saved");
+    }
+  }
+
+  /// Another device's point may need the host's memory, and a GPU wipes what is freed meanwhile.
+  void release() {
+    for (Member& member : members_) {
+      if (member.worker != nullptr) {
+        member.worker->send(order::Release{}, default_patience(member.plan()));
+        if (const Reply reply = member.worker->receive();
+            const auto* failure = std::get_if<reply::Failure>(&reply)) {
+          console::note("warning: after its point was measured, " + failure->reason);
+        }
+      }
     }
   }
 
 private:
-  void set_up() {
-    const Plan& plan = checked_.plan;
-    // The system gives out memory that it lacks, and kills the process that then uses it.
-    if (checked_.device.kind == DeviceKind::cpu) {
-      if (const std::uint64_t free = checked_.backend->free_memory(checked_.device.id);
-          plan.memory_bytes > free) {
-        throw PointFailure("out of memory: it needs {}, and only {} is still free",
-                           human_bytes(static_cast<double>(plan.memory_bytes)),
-                           human_bytes(static_cast<double>(free)));
-      }
-    }
-    device_ = checked_.backend->open(plan.point);
-    cases_ = benchmark_.prepare(plan, *device_);
-    device_->settle();
+  template <class Condition>
+  static Members those(Members members, const Condition& condition) {
+    std::erase_if(members, [&](const Member* member) { return !condition(*member); });
+    return members;
   }
 
-  void run_case(std::size_t index) {
-    observer_.starting(index);
-    const Case& work = cases_[index];
-    Row row = planned_row(index);
-    const std::optional<std::string> failure =
-        attempt([&] { fill(row, checked_.plan.cases[index], work, sampling_for(index)); },
-                patience_for(checked_.plan, work, watchdog_.hang_seconds()));
-    if (failure && is_lost_) {
-      throw Error("{}", give_up(*failure));
+  static void attempt(Member& member, const std::function<void()>& step) {
+    try {
+      step();
+    } catch (const PointFailure& error) {
+      member.failure = error.what();
     }
-    if (failure) {
-      add_status(row, status::failed, *failure);
+  }
+
+  void set_up(Members members) {
+    const auto needs_worker = [](const Member& one) {
+      return !one.failure && one.worker == nullptr;
+    };
+    for (Member* member : those(members, needs_worker)) {
+      attempt(*member,
+              [&] { executor_.workers.open_ahead(member->point.checked.device, member->copy); });
+    }
+    members = those(members, needs_worker);
+    for (Member* member : members) {
+      attempt(*member, [&] {
+        member->worker = &executor_.workers.worker_of(member->point.checked.device, member->copy);
+        // --hang-timeout is about launches, and may be far shorter than filling the arrays.
+        member->worker->send(
+            set_up_order(member->point, member->images),
+            std::max(executor_.hang_seconds.value_or(0), default_patience(member->plan())));
+      });
+    }
+    members = those(members, [](const Member& one) { return !one.failure; });
+    await_replies(members);
+    for (Member* member : members) {
+      if (const auto* failure = std::get_if<reply::Failure>(&member->reply)) {
+        member->failure = failure->reason;
+      } else {
+        member->waiting_seconds = std::get<reply::Ready>(member->reply).waiting_seconds;
+      }
+    }
+  }
+
+  /// Only the kernel's own waiting is known beforehand.
+  [[nodiscard]] double patience_for(const Member& member, std::size_t position) const {
+    // A batch of long launches has two, and verifying may take two more.
+    constexpr double launches = 4;
+    return std::max(executor_.hang_seconds.value_or(default_patience(member.plan())),
+                    2 * sampling_of(member.plan().point).recovery_delay) +
+           (launches * member.waiting_seconds.at(position));
+  }
+
+  void measure(std::size_t position, Members members) {
+    for (Member* member : members) {
+      const double patience = patience_for(*member, position);
+      order::Measure order{.position = position,
+                           .heartbeat_seconds = Worker::heartbeat_for(patience),
+                           .keeps_samples = executor_.keeps_samples,
+                           .together = members.size() > 1};
+      if (trial_) {
+        order.batches = false;
+        order.timeout = trial_->timeout;
+        order.give_up_above = trial_->hopeless.empty() ? HUGE_VAL : trial_->hopeless[position];
+      }
+      member->worker->send(order, patience);
+    }
+    // A member that has failed or finished holds up no barrier.
+    while (!members.empty()) {
+      await_replies(members);
+      members = those(members, [](const Member& one) {
+        return std::holds_alternative<reply::AtBarrier>(one.reply);
+      });
+      for (Member* member : members) {
+        member->worker->send(order::Proceed{}, patience_for(*member, position));
+      }
+    }
+  }
+
+  void await_replies(Members members) {
+    while (!members.empty()) {
+      std::vector<Worker*> workers;
+      std::ranges::transform(members, std::back_inserter(workers), &Member::worker);
+      auto [place, reply] = Worker::receive_any(workers);
+      take_reply(*members[place], std::move(reply));
+      members.erase(members.begin() + static_cast<std::ptrdiff_t>(place));
+    }
+  }
+
+  void take_reply(Member& member, Reply reply) {
+    member.reply = std::move(reply);
+    if (const auto* failure = std::get_if<reply::Failure>(&member.reply);
+        failure != nullptr && failure->ends_worker) {
+      member.worker = nullptr;
+      member.point.worker_lost();
+      is_process_spoiled_ = executor_.workers.uses_own_process();
+    }
+  }
+
+  void deliver(Member& member, std::size_t position) {
+    Row row = describe_case(member.point.benchmark, member.plan().cases[position],
+                            member.point.checked.device);
+    if (auto* measured = std::get_if<reply::Measured>(&member.reply);
+        measured != nullptr && !member.failure) {
+      for (const auto& [name, value] : measured->cells) {
+        row.set(name, value);
+      }
+      row.samples = std::move(measured->samples);
+    } else {
+      add_status(row, status::failed,
+                 member.failure ? *member.failure : std::get<reply::Failure>(member.reply).reason);
     }
     // Saving comes first, since --resume takes a row to mean that its point is done.
     try {
-      if (row.is_ok() && checked_.plan.saved_to != nullptr && !trial_) {
-        save(work);
+      if (row.is_ok() && member.plan().saved_to != nullptr && !trial_) {
+        save(member, position);
       }
     } catch (const FileError&) {
-      observer_.finished(std::move(row));
+      member.point.finished(position, std::move(row));
       throw;
     }
-    observer_.finished(std::move(row));
+    member.point.finished(position, std::move(row));
   }
 
-  void save(const Case& work) const {
-    const fs::path path = saved_file(checked_.plan);
+  void save(Member& member, std::size_t position) {
+    const fs::path path = saved_file(member.plan());
     Sink file(path);
     try {
-      work.save([&](std::string_view text) { file.write(text); });
-    } catch (const FileError&) {
+      member.worker->send(order::Save{position}, default_patience(member.plan()));
+      for (await_replies({&member}); const auto* piece = std::get_if<reply::Text>(&member.reply);
+           await_replies({&member})) {
+        file.write(piece->text);
+      }
+      if (const auto* failure = std::get_if<reply::Failure>(&member.reply)) {
+        throw FileError("cannot write {}: {}", path.string(), failure->reason);
+      }
+    } catch (const std::exception&) {
       if (file.is_own_file()) {
         fs::remove(path); // a part would pass for the whole
       }
@@ -116,116 +253,23 @@ private:
     }
   }
 
-  /// Returns the failure, if any.
-  std::optional<std::string> attempt(const std::function<void()>& step, double patience) {
-    try {
-      watchdog_.watch(step, patience, [&](const std::string& reason) { return give_up(reason); });
-      return std::nullopt;
-    } catch (const PointFailure& error) {
-      is_lost_ = device_ && device_->is_lost();
-      return error.what();
-    } catch (const std::bad_alloc&) {
-      return "out of host memory";
-    }
-  }
-
-  [[nodiscard]] Row planned_row(std::size_t index) const {
-    return describe_case(benchmark_, checked_.plan.cases[index], checked_.device);
-  }
-
-  void fail(std::span<const std::size_t> positions, const std::string& reason) const {
-    for (const std::size_t index : positions) {
-      Row row = planned_row(index);
-      add_status(row, status::failed, reason);
-      observer_.finished(std::move(row));
-    }
-  }
-
-  [[nodiscard]] std::string give_up(const std::string& reason) const {
-    fail(remaining_.first(1), reason);
-    fail(remaining_.subspan(1), not_run);
-    observer_.ending();
-    return fmt::format("{}, so the sweep ends here; the rows so far are saved\n--resume with -o "
-                       "FILE.csv goes on from the next point",
-                       is_lost_ ? checked_.device.name + " has faulted"
-                                : "there is no way back from that kernel");
-  }
-
-  [[nodiscard]] Sampling sampling_for(std::size_t index) const {
-    Sampling sampling = sampling_of(checked_.plan.cases[index].point);
-    if (trial_) {
-      sampling.batches = false;
-      sampling.timeout = std::min(sampling.timeout, trial_->timeout);
-      sampling.hopeless = trial_->hopeless.empty() ? sampling.hopeless : trial_->hopeless[index];
-    }
-    return sampling;
-  }
-
-  void fill(Row& row, const PlannedCase& planned, const Case& work, const Sampling& sampling) {
-    const bool verify = planned.point[options::verify];
-    const bool profile = planned.point[options::profile];
-    Stopwatch& stopwatch = device_->stopwatch();
-    Case timed = work;
-    timed.reset = [&] {
-      watchdog_.note_progress();
-      if (work.reset) {
-        work.reset();
-      }
-    };
-    if (profile) {
-      // A profile has one launch, which is therefore the one that is checked.
-      if (verify && work.poison) {
-        work.poison();
-      }
-      timed.launch = [&] {
-        const ProfilerRange range(benchmark_.path + " " + planned.name);
-        work.launch();
-      };
-    }
-    std::optional<Measurement> measurement = measure(timed, sampling, stopwatch);
-    if (!measurement) {
-      add_status(row, status::skipped, "a launch takes less than --skip-time");
-      return;
-    }
-    if (measurement->stop_reason == stop_for_loss) {
-      add_status(row, status::skipped, "it lost the search");
-      row.set(column::time, measurement->device.best);
-      return;
-    }
-    watchdog_.note_progress();
-    // Checking comes last, to catch a kernel that is right only the first time or spoils its input.
-    if (verify && !profile && work.poison) {
-      work.poison();
-      work.launch();
-    }
-    if (const Mismatch mismatch =
-            verify ? find_mismatch(work, *measurement, !profile) : std::nullopt) {
-      add_status(row, status::wrong, *mismatch);
-      return;
-    }
-    add_measurement(row, benchmark_, planned.point, work, *measurement, checked_.device,
-                    [&] { return stopwatch.step(); });
-    row.samples = std::move(measurement->samples);
-  }
-
-  const Benchmark& benchmark_;
-  const CheckedPoint& checked_;
-  Watchdog& watchdog_;
-  const Observer& observer_;
+  const Executor& executor_;
   const std::optional<Trial>& trial_;
-  /// The cases that have no row yet.
-  std::span<const std::size_t> remaining_;
-  std::unique_ptr<OpenDevice> device_;
-  std::vector<Case> cases_;
-  bool is_lost_ = false;
+  std::vector<Member> members_;
+  bool is_process_spoiled_ = false;
 };
 
 } // namespace
 
-void execute_point(const Benchmark& benchmark, const CheckedPoint& checked,
-                   std::span<const std::size_t> positions, Watchdog& watchdog,
-                   const Observer& observer, const std::optional<Trial>& trial) {
-  Execution(benchmark, checked, watchdog, observer, trial).run(positions);
+void Executor::run(const std::vector<Assignment>& points, const std::vector<std::size_t>& positions,
+                   const std::function<void(std::size_t)>& starting,
+                   const std::optional<Trial>& trial) const {
+  Execution execution(*this, points, trial);
+  for (const std::size_t position : positions) {
+    starting(position);
+    execution.run_case(position);
+  }
+  execution.release();
 }
 
 } // namespace gbench

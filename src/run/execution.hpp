@@ -1,24 +1,20 @@
 #pragma once
 
-#include "gbench/errors.hpp"
 #include "results/row.hpp"
-#include "run/job.hpp"
-#include "run/watchdog.hpp"
+#include "run/compilation.hpp"
 
 #include <functional>
-#include <span>
 
 namespace gbench {
 
-/// The reason of the rows that a lost device leaves.
-inline const std::string not_run = "not run, since another kernel of its point ended the sweep";
-
-struct Observer {
-  /// Before each case, with its position in the plan.
-  std::function<void(std::size_t)> starting;
-  std::function<void(Row)> finished;
-  /// After the rows, if the device is lost and the sweep ends.
-  std::function<void()> ending = [] {};
+/// One point's part in an execution.
+struct Assignment {
+  const Benchmark& benchmark;
+  const CheckedPoint& checked;
+  /// Gets one row for each case that is run, with its position in the plan, whatever becomes of it.
+  std::function<void(std::size_t position, Row)> finished;
+  /// Comes before the row of a case that has ended its worker.
+  std::function<void()> worker_lost = [] {};
 };
 
 /// A measurement that only serves a search, and so has no batches.
@@ -29,11 +25,20 @@ struct Trial {
   double timeout = std::numeric_limits<double>::infinity();
 };
 
-/// Sets a point up afresh, then measures and verifies the plan's cases at `positions`. Gives one
-/// row for each, whatever becomes of it. If nothing more can run in this process, it then throws
-/// Error, or the watchdog ends the run.
-void execute_point(const Benchmark& benchmark, const CheckedPoint& checked,
-                   std::span<const std::size_t> positions, Watchdog& watchdog,
-                   const Observer& observer, const std::optional<Trial>& trial = {});
+/// Has workers measure and verify points, and outlives whatever happens to them.
+struct Executor {
+  Workers& workers;
+  Compilation& compilation;
+  /// As --hang-timeout gave it.
+  std::optional<double> hang_seconds;
+  bool keeps_samples = false;
+
+  /// Sets the points up afresh, and runs the cases at `positions` of their plans. Several points
+  /// run each case at the same time. `starting` is called before each position. Throws Error only
+  /// if a worker is lost that is part of this process.
+  void run(const std::vector<Assignment>& points, const std::vector<std::size_t>& positions,
+           const std::function<void(std::size_t position)>& starting,
+           const std::optional<Trial>& trial = {}) const;
+};
 
 } // namespace gbench

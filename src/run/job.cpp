@@ -71,7 +71,29 @@ Parameters parameters_of(const Benchmark& benchmark) {
 Job::Job(const Benchmark& benchmark, const Settings& settings, Machine& machine, Mode mode)
     : benchmark_(&benchmark), machine_(&machine), mode_(mode),
       settings_(with_device_of_rank(with_devices_listed(settings))),
-      sweep_(parameters_of(benchmark), settings_) {}
+      sweep_(parameters_of(benchmark), settings_) {
+  announce_devices();
+}
+
+/// Each GPU takes a good part of a second to open, so all of them begin at once.
+void Job::announce_devices() const {
+  if (benchmark_->device != DeviceKind::gpu || mode_ != Mode::measure) {
+    return;
+  }
+  try {
+    for (const std::uint64_t index : on_each_device(0)) {
+      const Point first = point(index);
+      check_bounds(first);
+      machine_->expect_use(backend_for(first), static_cast<int>(first[options::device]));
+    }
+  } catch (const Error&) {
+    return; // checking the point reports it
+  }
+}
+
+std::vector<std::uint64_t> Job::on_each_device(std::uint64_t index) const {
+  return sweep_.along(options::device, index);
+}
 
 /// A launcher that binds GPUs leaves each rank just one to see, whatever its local rank.
 Settings Job::with_device_of_rank(Settings settings) const {
@@ -147,13 +169,34 @@ DeviceInfo Job::device_for(const Point& point) const {
 
 CheckedPoint Job::check(Point point) const {
   check_bounds(point);
-  CheckedPoint checked{.device = device_for(point), .plan = {}};
+  DeviceInfo device = device_for(point);
+  return plan_for(std::move(point), std::move(device));
+}
+
+std::optional<CheckedPoint> Job::foresee(std::uint64_t index) const {
+  try {
+    const Point typed = point(index);
+    check_bounds(typed);
+    for (DeviceInfo device : machine_->devices(backend_for(typed))) {
+      if (device.id == typed[options::device]) {
+        device.free_memory_bytes = device.memory_bytes;
+        return plan_for(typed, device);
+      }
+    }
+  } catch (const Error&) {
+    return std::nullopt; // `check` reports it
+  }
+  return std::nullopt;
+}
+
+CheckedPoint Job::plan_for(Point point, DeviceInfo device) const {
+  CheckedPoint checked{.device = std::move(device), .plan = {}};
   if (!checked.device.architecture.empty()) {
     checked.backend = &machine_->backend(checked.device.backend);
     checked.backend->choose_options(point, checked.device, benchmark_->code);
     checked.device = checked.backend->device_in_use(point, checked.device);
   }
-  choose_measuring_options(point, benchmark_->habits(point), checked.device);
+  choose_measuring_options(point, benchmark_->sampling_defaults(point), checked.device);
   checked.plan = benchmark_->check(std::move(point), checked.device);
   if (checked.plan.point.has(options::kernel_dir)) {
     for (const Program& program : benchmark_->programs(checked.plan)) {
@@ -170,7 +213,9 @@ void Job::check_memory(CheckedPoint& checked) const {
   if (sampling_of(plan.point).cold) {
     plan.memory_bytes += eviction_factor * device.last_level_cache_bytes;
   }
-  if (mode_ == Mode::measure && plan.memory_bytes > device.free_memory_bytes) {
+  // The free memory is unknown for a GPU that does not open. Its rows will give that reason.
+  const bool is_known = device.free_memory_bytes > 0 || device.kind == DeviceKind::cpu;
+  if (mode_ == Mode::measure && is_known && plan.memory_bytes > device.free_memory_bytes) {
     throw InvalidPoint("it needs {} of memory, and {} has {} free; choose a smaller size",
                        human_bytes(static_cast<double>(plan.memory_bytes)), device.name,
                        human_bytes(static_cast<double>(device.free_memory_bytes)));

@@ -33,11 +33,18 @@ public:
   [[nodiscard]] std::uint64_t size() const { return sweep_.size(); }
   [[nodiscard]] Point point(std::uint64_t index) const { return sweep_.point(index); }
 
+  /// The same point on each device of the sweep.
+  [[nodiscard]] std::vector<std::uint64_t> on_each_device(std::uint64_t index) const;
+
   /// The path and the swept options, for messages.
   [[nodiscard]] std::string describe(std::uint64_t index) const;
 
   /// Chooses every unset option. Throws InvalidPoint or NoDevice.
   [[nodiscard]] CheckedPoint check(Point point) const;
+
+  /// The point as it will most likely be, without waiting for its GPU to open and tell its free
+  /// memory. Nothing if it is invalid.
+  [[nodiscard]] std::optional<CheckedPoint> foresee(std::uint64_t index) const;
 
   /// The back end and the device alone. Throws likewise.
   [[nodiscard]] DeviceInfo device_for(const Point& point) const;
@@ -46,6 +53,8 @@ private:
   [[nodiscard]] Settings with_devices_listed(Settings settings) const;
   [[nodiscard]] Settings with_device_of_rank(Settings settings) const;
   [[nodiscard]] std::string backend_for(const Point& point) const;
+  void announce_devices() const;
+  [[nodiscard]] CheckedPoint plan_for(Point point, DeviceInfo device) const;
   void check_memory(CheckedPoint& checked) const;
 
   const Benchmark* benchmark_;

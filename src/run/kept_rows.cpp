@@ -24,7 +24,8 @@ bool lists_rows(const std::vector<Job>& jobs, const Column& column) {
   });
 }
 
-void check_kinship(const EarlierRun& earlier, const std::vector<Job>& jobs, const Schema& schema) {
+void check_same_sweep(const EarlierRun& earlier, const std::vector<Job>& jobs,
+                      const Schema& schema) {
   const auto refuse = [&](const std::string& reason) {
     throw UsageError("--resume: {} {}; name another file, or leave out --resume to replace it",
                      earlier.file.string(), reason);
@@ -35,7 +36,7 @@ void check_kinship(const EarlierRun& earlier, const std::vector<Job>& jobs, cons
       refuse(fmt::format("is not from a run of gbench, since it has no column {}", name));
     }
   }
-  for (std::size_t place = 0; place < earlier.size; ++place) {
+  for (std::size_t place = 0; place < earlier.size(); ++place) {
     const std::string path = earlier.row(place).text(column::benchmark);
     if (std::ranges::none_of(jobs,
                              [&](const Job& job) { return job.benchmark().path == lower(path); })) {
@@ -56,7 +57,7 @@ KeptRows::KeptRows(const std::optional<EarlierRun>& earlier, const std::vector<J
     return;
   }
   earlier_ = *earlier;
-  check_kinship(earlier_, jobs, schema);
+  check_same_sweep(earlier_, jobs, schema);
   for (const Column& column : schema) {
     // An earlier release may have lacked an option, but not a part of the problem.
     const bool is_optional = column.kind == Kind::tuning || column.kind == Kind::measuring;
@@ -76,14 +77,14 @@ KeptRows::KeptRows(const std::optional<EarlierRun>& earlier, const std::vector<J
   }
   rewrite(schema);
   console::note(fmt::format("resuming {}, which has {} row{}", earlier_.file.string(),
-                            earlier_.size, earlier_.size == 1 ? "" : "s"));
+                            earlier_.size(), earlier_.size() == 1 ? "" : "s"));
 }
 
 void KeptRows::rewrite(const Schema& schema) {
   replace_whole(earlier_.file, [&](const fs::path& draft) {
     Sink sink(draft);
     const std::unique_ptr<Writer> writer = make_csv_writer(sink, schema);
-    for (std::size_t place = 0; place < earlier_.size; ++place) {
+    for (std::size_t place = 0; place < earlier_.size(); ++place) {
       Row row = earlier_.row(place);
       place_of_identity_.emplace(identity(row), place);
       row.set(column::row, static_cast<std::int64_t>(place));
@@ -100,6 +101,11 @@ std::size_t KeptRows::identity(const Row& row) const {
   return std::hash<std::string>{}(text);
 }
 
+bool KeptRows::has_all(const std::vector<Row>& planned) const {
+  return std::ranges::all_of(
+      planned, [&](const Row& row) { return place_of_identity_.contains(identity(row)); });
+}
+
 std::optional<Row> KeptRows::take(const Row& planned) {
   const auto [first, end] = place_of_identity_.equal_range(identity(planned));
   if (first == end) {
@@ -110,12 +116,11 @@ std::optional<Row> KeptRows::take(const Row& planned) {
 }
 
 std::vector<Row> KeptRows::take_search(const std::vector<Row>& planned) {
-  const auto is_kept = [&](const Row& row) { return place_of_identity_.contains(identity(row)); };
-  if (!std::ranges::all_of(planned, is_kept)) {
+  if (!has_all(planned)) {
     return {};
   }
   const auto has_variant = [&](std::size_t place, const std::string& name) {
-    const Row row = place < earlier_.size ? earlier_.row(place) : Row{};
+    const Row row = place < earlier_.size() ? earlier_.row(place) : Row{};
     return row.text(column::variant) == name &&
            std::ranges::all_of(problem_columns_, [&](const std::string& column) {
              return row.text(column) == planned.front().text(column);
@@ -137,15 +142,16 @@ std::vector<Row> KeptRows::take_search(const std::vector<Row>& planned) {
   }
   taken_ += places.size();
   std::vector<Row> rows;
-  std::ranges::transform(places, std::back_inserter(rows), earlier_.row);
+  std::ranges::transform(places, std::back_inserter(rows),
+                         [&](std::size_t place) { return earlier_.row(place); });
   return rows;
 }
 
-void KeptRows::note_strangers() const {
-  if (taken_ < earlier_.size) {
+void KeptRows::warn_of_unmatched_rows() const {
+  if (taken_ < earlier_.size()) {
     console::note(
         fmt::format("{} of the rows that {} had match no point of this run; they stay in it",
-                    earlier_.size - taken_, earlier_.file.string()));
+                    earlier_.size() - taken_, earlier_.file.string()));
   }
 }
 

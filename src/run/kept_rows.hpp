@@ -1,10 +1,9 @@
 #pragma once
 
 #include "base/files.hpp"
-#include "results/row.hpp"
+#include "results/spool.hpp"
 #include "run/job.hpp"
 
-#include <functional>
 #include <map>
 #include <optional>
 
@@ -14,8 +13,12 @@ namespace gbench {
 struct EarlierRun {
   fs::path file;
   Schema columns;
-  std::size_t size = 0;
-  std::function<Row(std::size_t)> row;
+  /// They wait in a temporary file, so that a long sweep's memory stays flat.
+  std::shared_ptr<Spool> rows = std::make_shared<Spool>();
+  std::vector<Spool::Place> places{};
+
+  [[nodiscard]] std::size_t size() const { return places.size(); }
+  [[nodiscard]] Row row(std::size_t index) const { return rows->at(places.at(index)); }
 };
 
 /// Hands out an earlier run's rows, each once, to the points that would otherwise measure them.
@@ -27,21 +30,23 @@ public:
   /// more rows.
   KeptRows(const std::optional<EarlierRun>& earlier, const std::vector<Job>& jobs, Schema& schema);
 
-  [[nodiscard]] std::int64_t size() const { return static_cast<std::int64_t>(earlier_.size); }
+  [[nodiscard]] std::int64_t size() const { return static_cast<std::int64_t>(earlier_.size()); }
 
+  [[nodiscard]] bool has_all(const std::vector<Row>& planned) const;
   /// The row with the same name, execution, options and device model.
   std::optional<Row> take(const Row& planned);
   /// For --tune: all the rows of the search whose defaults are `planned`, or none.
   std::vector<Row> take_search(const std::vector<Row>& planned);
 
   /// Tells of the rows that no point has taken.
-  void note_strangers() const;
+  void warn_of_unmatched_rows() const;
 
 private:
   [[nodiscard]] std::size_t identity(const Row& row) const;
   void rewrite(const Schema& schema);
 
-  EarlierRun earlier_;
+  /// Without --resume it has no rows.
+  EarlierRun earlier_{.file = {}, .columns = {}, .rows = nullptr};
   Names identifying_columns_;
   Names problem_columns_;
   std::multimap<std::size_t, std::size_t> place_of_identity_;

@@ -8,6 +8,7 @@
 #include "run/progress.hpp"
 #include "run/recorder.hpp"
 #include "run/rows.hpp"
+#include "run/schema.hpp"
 
 namespace gbench {
 namespace {
@@ -23,43 +24,34 @@ Row listed_row(const Benchmark& benchmark, const CheckedPoint& checked) {
   return row;
 }
 
-void compile_point(const Benchmark& benchmark, const CheckedPoint& checked,
-                   std::set<fs::path>& compiled) {
-  const auto& [backend, device, plan] = checked;
-  for (const auto& programs : {benchmark.programs(plan), backend->own_programs()}) {
-    for (const Program& program : programs) {
-      if (program.code != Code::python) {
-        compiled.insert(
-            compile_cached(program, plan.point, backend->compiler(program, plan.point)));
-      }
-    }
-  }
-}
-
 } // namespace
 
 int list_points(const Request& request, const Steps& steps, Machine& machine) {
   Recorder recorder(request, steps, machine, point_schema(steps.jobs()));
   CodePrinter code;
-  return recorder.for_each_step([&](const Step& step) {
-    code.print(step);
-    recorder.record(step, step.checked ? listed_row(step.job.benchmark(), *step.checked)
-                                       : step.skipped_row());
+  return recorder.finish_after([&] {
+    steps.for_each([&](const Step& step) {
+      code.print(step);
+      recorder.record(step, step.checked ? listed_row(step.job.benchmark(), *step.checked)
+                                         : step.skipped_row());
+    });
   });
 }
 
-int compile_points(const Request& request, const Steps& steps) {
-  Progress progress(steps.size());
+int compile_points(const Request& request, const Steps& steps, Compilation& compilation) {
+  compile_ahead(steps, compilation, [](const Step&) { return true; });
   Troubles troubles(request.skip_failures);
   CodePrinter code;
-  std::set<fs::path> compiled;
+  std::set<std::string> compiled;
   std::uint64_t failed = 0;
   steps.for_each([&](const Step& step) {
-    progress.show(0, step.describe());
     code.print(step);
     try {
       if (step.checked) {
-        compile_point(step.job.benchmark(), *step.checked, compiled);
+        const Images images = compilation.images_of(step.job.benchmark(), *step.checked);
+        for (const auto& [program, file] : images.files) {
+          compiled.insert(file);
+        }
       } else {
         troubles.report(step.describe(), status::skipped, step.why_invalid);
       }
@@ -67,7 +59,6 @@ int compile_points(const Request& request, const Steps& steps) {
       troubles.report(step.describe(), status::failed, error.what());
       ++failed;
     }
-    progress.advance();
   });
   if (failed < steps.size()) {
     console::note(
@@ -76,19 +67,29 @@ int compile_points(const Request& request, const Steps& steps) {
   return troubles.exit_code();
 }
 
-void compile_ahead(const Steps& steps, Machine& machine) {
-  CompileBatch batch;
-  steps.for_each([&](const Step& step) {
-    if (step.checked && step.checked->device.kind == DeviceKind::cpu) {
-      const auto& [backend, device, plan] = *step.checked;
-      for (const Program& program : step.job.benchmark().programs(plan)) {
-        batch.add(program, plan.point, backend->compiler(program, plan.point));
-      }
+void begin_compiling(const Job& job, Compilation& compilation) {
+  constexpr std::uint64_t most_points = 200;
+  for (std::uint64_t index = 0;
+       job.benchmark().device == DeviceKind::gpu && index < std::min(job.size(), most_points);
+       ++index) {
+    if (const std::optional<CheckedPoint> likely = job.foresee(index);
+        likely && !compilation.start_without_waiting(job.benchmark(), *likely)) {
+      return;
     }
+  }
+}
+
+void compile_ahead(const Steps& steps, Compilation& compilation,
+                   const std::function<bool(const Step&)>& wanted) {
+  Progress progress(steps.size());
+  steps.for_each([&](const Step& step) {
+    progress.show(0, "compiling for " + step.describe());
+    if (step.checked && wanted(step)) {
+      compilation.start(step.job.benchmark(), *step.checked);
+    }
+    progress.advance();
   });
-  const Progress progress(1);
-  progress.show(0, "compiling");
-  batch.run(machine.device(cpu_backend_name, 0).units);
+  compilation.finish();
 }
 
 void CodePrinter::print(const Step& step) {

@@ -2,6 +2,7 @@
 
 // What is done with a sweep's points short of measuring them.
 
+#include "run/compilation.hpp"
 #include "run/steps.hpp"
 
 #include <set>
@@ -10,10 +11,14 @@ namespace gbench {
 
 /// --list-points and --compile-only. Both return the exit code.
 int list_points(const Request& request, const Steps& steps, Machine& machine);
-int compile_points(const Request& request, const Steps& steps);
+int compile_points(const Request& request, const Steps& steps, Compilation& compilation);
 
-/// Compiles the CPU's kernels on all cores.
-void compile_ahead(const Steps& steps, Machine& machine);
+/// Gives the free cores a GPU job's first programs. Opening the GPU takes about as long as they do.
+void begin_compiling(const Job& job, Compilation& compilation);
+
+/// Compiles the programs of the points that are `wanted`, on all cores.
+void compile_ahead(const Steps& steps, Compilation& compilation,
+                   const std::function<bool(const Step&)>& wanted);
 
 /// --print-code, which shows each source once.
 class CodePrinter {

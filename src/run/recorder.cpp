@@ -19,6 +19,7 @@ RunFacts facts_of(const Request& request, const Equipment& equipment, Machine& m
   for (const auto& [key, device] : equipment.devices) {
     facts.devices.push_back(device);
   }
+  std::ranges::transform(request.tasks, std::back_inserter(facts.benchmarks), &Task::benchmark);
   return facts;
 }
 
@@ -51,9 +52,8 @@ void Troubles::report(const std::string& place, const std::string& state,
 
 Recorder::Recorder(const Request& request, const Steps& steps, Machine& machine, Schema schema,
                    std::int64_t kept_rows)
-    : request_(request), steps_(steps),
-      outputs_(destinations_of(request, kept_rows), std::move(schema), request.report,
-               facts_of(request, steps.equipment(), machine)),
+    : request_(request), outputs_(destinations_of(request, kept_rows), std::move(schema),
+                                  request.report, facts_of(request, steps.equipment(), machine)),
       troubles_(request.skip_failures) {}
 
 void Recorder::record(const Step& step, Row row) {
@@ -68,9 +68,7 @@ void Recorder::replay(const Step& step, Row row) {
 
 void Recorder::note(const Step& step, Row& row, const std::string& origin) {
   row.point = step.number;
-  if (!request_.keep_samples) {
-    row.samples = {};
-  }
+  row.set(column::together, step.together);
   const std::string state = row.text(column::status);
   if (state != status::ok) {
     const std::string name = state == status::wrong ? ": " + row.text(column::name) : "";
@@ -80,28 +78,20 @@ void Recorder::note(const Step& step, Row& row, const std::string& origin) {
                               "check power and cooling",
                               step.describe(), row.text(column::name)));
   }
-  request_.observe(row);
-}
-
-int Recorder::for_each_step(const Steps::Visitor& visit) {
-  try {
-    steps_.for_each(visit);
-  } catch (const std::exception&) {
-    finish();
-    throw;
+  if (request_.copy_of_rows != nullptr) {
+    request_.copy_of_rows->add(row);
   }
-  finish();
-  return troubles_.exit_code();
 }
 
-void Recorder::finish() {
+int Recorder::finish_after(const std::function<void()>& work) {
   try {
+    work();
+  } catch (const std::exception&) {
     outputs_.finish();
-  } catch (const std::exception&) {
-    request_.conclude();
     throw;
   }
-  request_.conclude();
+  outputs_.finish();
+  return troubles_.exit_code();
 }
 
 } // namespace gbench

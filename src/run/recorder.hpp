@@ -29,16 +29,14 @@ public:
   /// A row of the file that is resumed, for the other outputs and the exit code.
   void replay(const Step& step, Row row);
 
-  /// Calls `finish` after the last step, or before passing on what `visit` throws. Returns the
-  /// exit code.
-  int for_each_step(const Steps::Visitor& visit);
-  void finish();
+  /// Completes the outputs after `work`, or before passing on what it throws. Returns the exit
+  /// code.
+  int finish_after(const std::function<void()>& work);
 
 private:
   void note(const Step& step, Row& row, const std::string& origin);
 
   const Request& request_;
-  const Steps& steps_;
   Outputs outputs_;
   Troubles troubles_;
 };

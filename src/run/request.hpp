@@ -10,6 +10,8 @@ namespace gbench {
 struct Task {
   const Benchmark* benchmark;
   Settings settings;
+  /// A suite has a task for each device. With --together, those that share this number run at once.
+  std::optional<std::size_t> group{};
 };
 
 /// A benchmark command or a suite, as understood.
@@ -24,6 +26,7 @@ struct Request {
   bool skip_invalid = false;
   bool skip_failures = false;
   bool keep_samples = false;
+  bool together = false;
   Names command_line;
   /// Only this rank's share of the points is run.
   std::optional<Rank> shard{};
@@ -33,13 +36,10 @@ struct Request {
   std::optional<double> hang_seconds{};
   /// Set by --resume, if its file has rows.
   std::optional<EarlierRun> resumed{};
-  /// The CPU's kernels are compiled on all cores before the first point.
-  bool compiles_ahead = false;
   /// For the JSON's context.
   Names warnings{};
-  std::function<void(const Row&)> observe = [](const Row&) {};
-  /// After the last row, however the run ends.
-  std::function<void()> conclude = [] {};
+  /// If set, it gets a copy of every row, for a summary at the end.
+  Spool* copy_of_rows = nullptr;
 };
 
 } // namespace gbench

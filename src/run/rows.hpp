@@ -1,19 +1,11 @@
 #pragma once
 
-// From points and measurements to the columns and rows of a result file.
+// From points and measurements to the rows of a result file.
 
 #include "measure/engine.hpp"
 #include "results/row.hpp"
-#include "run/job.hpp"
 
 namespace gbench {
-
-Schema result_schema(const std::vector<Job>& jobs);
-/// For --list-points: the options, and the memory that each point needs.
-Schema point_schema(const std::vector<Job>& jobs);
-
-/// Every column that a file of this benchmark may have.
-Schema possible_columns(const Benchmark& benchmark);
 
 /// The cells that say what ran where. `device` may be null where a point names none.
 Row describe_point(const Benchmark& benchmark, const Point& point, const DeviceInfo* device);

@@ -1,11 +1,12 @@
 #include "run/runner.hpp"
 
 #include "base/console.hpp"
+#include "gbench/errors.hpp"
 #include "run/execution.hpp"
 #include "run/preparation.hpp"
 #include "run/progress.hpp"
 #include "run/recorder.hpp"
-#include "run/rows.hpp"
+#include "run/schema.hpp"
 #include "run/sweep_files.hpp"
 #include "run/tuner.hpp"
 #include "run/tuning_space.hpp"
@@ -42,79 +43,109 @@ void warn_if_unsaved(const Step& step, const Row& kept) {
 /// Measures or tunes each point that has no rows yet.
 class Runner {
 public:
-  Runner(const Request& request, const Steps& steps, Machine& machine, Schema schema)
-      : request_(request), kept_(request.resumed, steps.jobs(), schema),
-        recorder_(request, steps, machine, schema, kept_.size()),
-        watchdog_(request.hang_seconds, [this] { recorder_.finish(); }),
-        progress_(steps.size() *
-                  static_cast<std::uint64_t>(request.tuning_seconds ? 1 : request.executions)) {}
+  Runner(const Request& request, const Steps& steps, Machine& machine, const Executor& executor,
+         Schema schema)
+      : request_(request), steps_(steps), executor_(executor),
+        kept_(request.resumed, steps.jobs(), schema),
+        recorder_(request, steps, machine, schema, kept_.size()) {}
 
   int run() {
-    const int code = recorder_.for_each_step([&](const Step& step) {
-      code_.print(step);
-      if (request_.tuning_seconds && step.checked) {
-        tune(step, *step.checked, *request_.tuning_seconds);
-        return;
-      }
-      for (std::int64_t execution = 0;
-           execution < (request_.tuning_seconds ? 1 : request_.executions); ++execution) {
-        measure(step, execution);
+    const int code = recorder_.finish_after([&] {
+      compile_ahead(steps_, executor_.compilation, [&](const Step& step) {
+        return kept_.size() == 0 || !kept_.has_all(planned_rows(step, 0, request_.executions));
+      });
+      // A search repeats only its last measurement, and does so itself.
+      const std::int64_t sweeps = request_.tuning_seconds ? 1 : request_.executions;
+      Progress progress(steps_.size() * static_cast<std::uint64_t>(sweeps));
+      for (std::int64_t execution = 0; execution < sweeps; ++execution) {
+        if (execution > 0) {
+          executor_.workers.end_all();
+        }
+        steps_.for_each_group(execution,
+                              [&](const Group& group) { run_group(group, execution, progress); });
       }
     });
-    kept_.note_strangers();
+    kept_.warn_of_unmatched_rows();
     return code;
   }
 
 private:
-  void measure(const Step& step, std::int64_t execution) {
-    const auto finished = [&](Row row) {
-      row.set(column::execution, execution);
-      recorder_.record(step, std::move(row));
-    };
-    const std::vector<Row> rows = planned_rows(step, execution, execution + 1);
-    std::vector<std::size_t> missing;
-    for (std::size_t index = 0; index < rows.size(); ++index) {
-      if (std::optional<Row> kept = kept_.take(rows[index])) {
+  void run_group(const Group& group, std::int64_t execution, Progress& progress) {
+    for (const Step& step : group) {
+      code_.print(step);
+    }
+    const Step& first = group.front();
+    const bool took_time = request_.tuning_seconds && first.checked
+                               ? tune(first, *first.checked, *request_.tuning_seconds, progress)
+                               : measure(group, execution, progress);
+    for (std::size_t step = 0; step < group.size(); ++step) {
+      took_time ? progress.advance() : progress.skip();
+    }
+  }
+
+  /// Passes on the rows that need no measuring, and returns the positions of the others.
+  std::set<std::size_t> missing_cases(const Step& step, std::int64_t execution) {
+    std::set<std::size_t> missing;
+    std::vector<Row> rows = planned_rows(step, execution, execution + 1);
+    for (std::size_t position = 0; position < rows.size(); ++position) {
+      if (std::optional<Row> kept = kept_.take(rows[position])) {
         warn_if_unsaved(step, *kept);
         recorder_.replay(step, std::move(*kept));
       } else if (step.checked) {
-        missing.push_back(index);
+        missing.insert(position);
       } else {
-        finished(rows[index]);
+        recorder_.record(step, std::move(rows[position]));
       }
     }
-    if (!step.checked || missing.empty()) {
-      progress_.skip();
-      return;
-    }
-    const auto starting = [&](std::size_t index) {
-      progress_.show(static_cast<double>(index) / static_cast<double>(rows.size()),
-                     step.describe() + ": " + rows[index].text(column::name));
-    };
-    execute_point(step.job.benchmark(), *step.checked, missing, watchdog_,
-                  {starting, finished, [&] { abandon(step, execution + 1); }});
-    progress_.advance();
+    return missing;
   }
 
-  void tune(const Step& step, const CheckedPoint& checked, double seconds) {
+  /// A device whose row is kept still runs beside one whose row is missing, as its load.
+  bool measure(const Group& group, std::int64_t execution, const Progress& progress) {
+    std::vector<Assignment> points;
+    std::set<std::size_t> positions;
+    for (const Step& step : group) {
+      const std::set<std::size_t> missing = missing_cases(step, execution);
+      positions.insert(missing.begin(), missing.end());
+      if (step.checked) {
+        points.push_back(
+            {step.job.benchmark(), *step.checked, [=, this, &step](std::size_t position, Row row) {
+               if (missing.contains(position)) {
+                 row.set(column::execution, execution);
+                 recorder_.record(step, std::move(row));
+               }
+             }});
+      }
+    }
+    if (positions.empty()) {
+      return false;
+    }
+    const std::vector<PlannedCase>& cases = points.front().checked.plan.cases;
+    executor_.run(points, {positions.begin(), positions.end()}, [&](std::size_t position) {
+      position = std::min(position, cases.size() - 1);
+      progress.show(static_cast<double>(position) / static_cast<double>(cases.size()),
+                    group.front().describe() + ": " + cases[position].name);
+    });
+    return true;
+  }
+
+  bool tune(const Step& step, const CheckedPoint& checked, double seconds,
+            const Progress& progress) {
     if (std::vector<Row> kept = kept_.take_search(planned_rows(step, 0, request_.executions));
         !kept.empty()) {
       for (Row& row : kept) {
         recorder_.replay(step, std::move(row));
       }
-      progress_.skip();
-      return;
+      return false;
     }
     const auto finished = [&](Row row) { recorder_.record(step, std::move(row)); };
     const auto trying = [&](double part, const std::string& what) {
-      progress_.show(part, step.describe() + ": " + what);
+      progress.show(part, step.describe() + ": " + what);
     };
-    console::note(
-        step.describe() + ": " +
-        tune_point(step.job, step.index, checked, seconds, request_.executions,
-                   {trying, finished, [&](std::int64_t execution) { abandon(step, execution); },
-                    watchdog_}));
-    progress_.advance();
+    console::note(step.describe() + ": " +
+                  tune_point(step.job, step.index, checked, seconds, request_.executions, executor_,
+                             {trying, finished}));
+    return true;
   }
 
   [[nodiscard]] std::vector<Row> planned_rows(const Step& step, std::int64_t first_execution,
@@ -132,39 +163,31 @@ private:
     return rows;
   }
 
-  /// Gives the rest of a point that has ended the sweep its rows, so that --resume goes past it.
-  void abandon(const Step& step, std::int64_t first_execution) {
-    for (Row& row : planned_rows(step, first_execution, request_.executions)) {
-      if (!kept_.take(row)) {
-        add_status(row, status::failed, not_run);
-        recorder_.record(step, std::move(row));
-      }
-    }
-  }
-
   const Request& request_;
+  const Steps& steps_;
+  const Executor& executor_;
   KeptRows kept_;
   Recorder recorder_;
-  Watchdog watchdog_;
-  Progress progress_;
   CodePrinter code_;
 };
 
 } // namespace
 
-int run(const Request& request, Machine& machine) {
-  const Steps steps(request, machine);
+int run(const Request& request, Machine& machine, Workers& workers) {
+  Compilation compilation(workers);
+  const Steps steps(request, machine, [&](const Job& job) {
+    if (request.mode == Mode::measure && !request.resumed && !request.shard) {
+      begin_compiling(job, compilation);
+    }
+  });
   if (request.mode == Mode::list_points) {
     return list_points(request, steps, machine);
   }
   if (request.mode == Mode::compile_only) {
-    return compile_points(request, steps);
+    return compile_points(request, steps, compilation);
   }
-  Schema schema = schema_for(request, steps.jobs());
-  if (request.compiles_ahead) {
-    compile_ahead(steps, machine);
-  }
-  return Runner(request, steps, machine, std::move(schema)).run();
+  const Executor executor{workers, compilation, request.hang_seconds, request.keep_samples};
+  return Runner(request, steps, machine, executor, schema_for(request, steps.jobs())).run();
 }
 
 } // namespace gbench

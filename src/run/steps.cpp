@@ -1,18 +1,27 @@
 #include "run/steps.hpp"
 
+#include "base/console.hpp"
 #include "base/signals.hpp"
 #include "gbench/errors.hpp"
+#include "gbench/options.hpp"
 #include "measure/sampling.hpp"
+#include "run/execution_order.hpp"
 #include "run/rows.hpp"
 #include "run/sweep_files.hpp"
+
+#include <algorithm>
 
 namespace gbench {
 namespace {
 
-void check_tunable(const Point& point) {
-  if (!point[options::verify] || point[options::profile]) {
+void check_run_options(const Request& request, const Point& point) {
+  if (request.tuning_seconds && (!point[options::verify] || point[options::profile])) {
     throw UsageError("--tune lets only verified, sampled results win; leave out {}",
                      point[options::profile] ? "--profile" : "--no-verify or GBENCH_VERIFY");
+  }
+  if (request.together && point[options::profile]) {
+    throw UsageError("--together needs a process for each device, and --profile has only one; "
+                     "leave out either");
   }
 }
 
@@ -38,60 +47,123 @@ std::vector<Row> Step::planned_rows() const {
     for (const PlannedCase& planned : checked->plan.cases) {
       rows.push_back(describe_case(benchmark, planned, checked->device));
     }
-    return rows;
+  } else {
+    for (const PlannedCase& planned : benchmark.rows(job.point(index))) {
+      name_row(rows.emplace_back(skipped_row()), planned);
+    }
   }
-  for (const PlannedCase& planned : benchmark.rows(job.point(index))) {
-    name_row(rows.emplace_back(skipped_row()), planned);
+  for (Row& row : rows) {
+    row.set(column::together, together);
   }
   return rows;
 }
 
-Steps::Steps(const Request& request, Machine& machine) : request_(request) {
-  for (const auto& [benchmark, settings] : request.tasks) {
-    points_ += jobs_.emplace_back(*benchmark, settings, machine, request.mode).size();
+Steps::Steps(const Request& request, Machine& machine,
+             const std::function<void(const Job&)>& while_gpus_open)
+    : request_(request) {
+  for (const Task& task : request.tasks) {
+    first_numbers_.push_back(points_);
+    points_ += jobs_.emplace_back(*task.benchmark, task.settings, machine, request.mode).size();
   }
   check_sweep_size(static_cast<double>(points_));
+  std::ranges::for_each(jobs_, while_gpus_open);
   SweepFiles files(request.destinations);
+  bool has_company = false;
   // Every rank checks the whole sweep, so that all refuse a bad one alike.
-  walk(std::nullopt, [&](const Step& step) {
-    if (step.checked) {
-      equipment_.add(step.job.benchmark(), *step.checked);
-      files.add(step.checked->plan);
-      if (request.tuning_seconds) {
-        check_tunable(step.checked->plan.point);
+  for_each_leader([&](Place leader, bool is_own) {
+    for (const Step& step : checked_group(leader)) {
+      own_points_ += is_own ? 1 : 0;
+      has_company = has_company || step.together;
+      if (step.checked) {
+        equipment_.add(step.job.benchmark(), *step.checked);
+        files.add(step.checked->plan);
+        check_run_options(request, step.checked->plan.point);
       }
     }
   });
+  if (request.together && !has_company) {
+    console::note("each point has one device, so --together has no effect; name several with "
+                  "--device");
+  }
 }
 
-std::uint64_t Steps::size() const {
-  const Rank rank = request_.shard.value_or(Rank{.count = 1});
-  const auto ranks = static_cast<std::uint64_t>(rank.count);
-  return (points_ + ranks - 1 - static_cast<std::uint64_t>(rank.number)) / ranks;
-}
-
-void Steps::walk(const std::optional<Rank>& shard, const Visitor& visit) const {
-  std::uint64_t number = 0;
-  for (const Job& job : jobs_) {
-    for (std::uint64_t index = 0; index < job.size(); ++index) {
-      throw_if_interrupted();
-      Step step{job, index, number++};
-      // Dealt out in turn, a sweep's large and small problems reach every rank.
-      if (shard && static_cast<std::int64_t>(step.number) % shard->count != shard->number) {
-        continue;
+std::vector<Steps::Place> Steps::group_of(Place place) const {
+  std::vector<Place> places;
+  const std::optional<std::size_t> group = request_.tasks[place.job].group;
+  if (!request_.together) {
+    places.push_back(place);
+  } else if (group) {
+    for (std::size_t job = 0; job < jobs_.size(); ++job) {
+      if (request_.tasks[job].group == group && place.index < jobs_[job].size()) {
+        places.push_back({job, place.index});
       }
-      try {
-        step.checked = job.check(job.point(index));
-      } catch (const InvalidPoint& error) {
-        if (!request_.skip_invalid) {
-          throw InvalidPoint("{}{}", error.what(),
-                             points_ == 1 ? ""
-                                          : "\nat " + step.describe() + "; -s skips such points");
-        }
-        step.why_invalid = error.what();
-      }
-      visit(step);
     }
+  } else {
+    for (const std::uint64_t index : jobs_[place.job].on_each_device(place.index)) {
+      places.push_back({place.job, index});
+    }
+  }
+  return places;
+}
+
+void Steps::for_each_leader(const std::function<void(Place, bool)>& visit) const {
+  const Rank rank = request_.shard.value_or(Rank{.count = 1});
+  std::int64_t groups = 0;
+  for (std::size_t job = 0; job < jobs_.size(); ++job) {
+    for (std::uint64_t index = 0; index < jobs_[job].size(); ++index) {
+      throw_if_interrupted();
+      if (const Place first = group_of({job, index}).front();
+          first.job == job && first.index == index) {
+        // Dealt out in turn, a sweep's large and small problems reach every rank.
+        visit(first, groups++ % rank.count == rank.number);
+      }
+    }
+  }
+}
+
+Group Steps::checked_group(Place leader) const {
+  Group group;
+  for (const auto& [job, index] : group_of(leader)) {
+    Step& step = group.emplace_back(Step{jobs_[job], index, first_numbers_[job] + index});
+    try {
+      step.checked = step.job.check(step.job.point(index));
+    } catch (const InvalidPoint& error) {
+      if (!request_.skip_invalid) {
+        throw InvalidPoint("{}{}", error.what(),
+                           points_ == 1 ? ""
+                                        : "\nat " + step.describe() + "; -s skips such points");
+      }
+      step.why_invalid = error.what();
+    }
+  }
+  const auto is_valid = [](const Step& step) { return step.checked.has_value(); };
+  for (const bool together = std::ranges::count_if(group, is_valid) > 1; Step & step : group) {
+    step.together = together;
+  }
+  return group;
+}
+
+void Steps::for_each(const Visitor& visit) const {
+  for_each_group(0, [&](const Group& group) { std::ranges::for_each(group, visit); });
+}
+
+void Steps::for_each_group(std::int64_t execution,
+                           const std::function<void(const Group&)>& visit) const {
+  std::vector<Place> leaders;
+  std::vector<std::uint64_t> problems;
+  for_each_leader([&](Place leader, bool is_own) {
+    if (is_own && execution == 0) {
+      visit(checked_group(leader));
+    } else if (is_own) {
+      const Job& job = jobs_[leader.job];
+      leaders.push_back(leader);
+      problems.push_back(problem_key(job.benchmark(), job.point(leader.index)));
+    }
+  });
+  const auto seed = static_cast<std::uint64_t>(jobs_.front().point(0)[options::seed]);
+  for (const std::size_t place : execution_order(problems, execution, seed)) {
+    throw_if_interrupted();
+    visit(checked_group(leaders[place]));
   }
 }
 

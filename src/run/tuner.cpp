@@ -6,7 +6,6 @@
 #include "gbench/options.hpp"
 #include "measure/sampling.hpp"
 #include "measure/statistics.hpp"
-#include "run/execution.hpp"
 #include "run/tuning_space.hpp"
 
 #include <algorithm>
@@ -71,12 +70,13 @@ std::string command_for(const Job& job, const Point& point, const Point& typed) 
 class Tuner {
 public:
   Tuner(const Job& job, std::uint64_t index, const CheckedPoint& defaults, double seconds,
-        const TuningObserver& observer)
+        const Executor& executor, const TuningObserver& observer)
       : job_(job), typed_(job.point(index)), defaults_(defaults),
-        space_(job, typed_, defaults.plan), seconds_(seconds), observer_(observer) {}
+        space_(job, typed_, defaults.plan), seconds_(seconds), executor_(executor),
+        observer_(observer) {}
 
   std::string run(std::int64_t executions) {
-    const Rows first = run_point(defaults_, Trial{}, command_for(job_, typed_, typed_));
+    const Rows first = run_point(defaults_, Trial{}).rows;
     if (std::isfinite(time_of(first))) {
       note_proportions(first);
     }
@@ -104,21 +104,36 @@ public:
 private:
   [[nodiscard]] double elapsed() const { return host_seconds() - start_; }
 
-  [[nodiscard]] Rows run_point(const CheckedPoint& checked, const std::optional<Trial>& trial,
-                               const std::string& line, std::int64_t execution = 0) const {
+  struct Attempt {
+    Rows rows;
+    /// Those of the rows that were wrong or ended their worker.
+    Rows faults;
+  };
+
+  Attempt run_point(const CheckedPoint& checked, const std::optional<Trial>& trial) {
     throw_if_interrupted();
     observer_.trying(std::min(elapsed() / seconds_, 1.0), fmt::format("setting {}", tried_.size()));
-    Rows rows;
+    Attempt attempt;
     std::vector<std::size_t> positions(checked.plan.cases.size());
     std::iota(positions.begin(), positions.end(), 0);
-    execute_point(job_.benchmark(), checked, positions, observer_.watchdog,
-                  {[](std::size_t) {}, [&](Row row) { rows.push_back(std::move(row)); },
-                   [&] {
-                     record(rows, variant::trial, execution, line);
-                     observer_.ending(execution);
-                   }},
-                  trial);
-    return rows;
+    double case_start = 0;
+    bool has_lost_worker = false;
+    const auto finished = [&](std::size_t, Row row) {
+      if (std::exchange(has_lost_worker, false) || row.text(column::status) == status::wrong) {
+        attempt.faults.push_back(row);
+      }
+      attempt.rows.push_back(std::move(row));
+    };
+    const auto worker_lost = [&] {
+      has_lost_worker = true;
+      // One hang would otherwise use up the search's time. Many must still not make it endless.
+      constexpr int most_refunds = 3;
+      start_ += lost_workers_++ < most_refunds ? host_seconds() - case_start : 0;
+    };
+    executor_.run(
+        {{job_.benchmark(), checked, finished, worker_lost}}, positions,
+        [&](std::size_t) { case_start = host_seconds(); }, trial);
+    return attempt;
   }
 
   void note_proportions(const Rows& rows) {
@@ -142,12 +157,10 @@ private:
     for (const double proportion : proportions_) {
       limits.hopeless.push_back(hopeless * proportion);
     }
-    const std::string line = command_for(job_, candidate->point, typed_);
-    Rows rows = run_point(candidate->checked, limits, line);
+    const auto [rows, faults] = run_point(candidate->checked, limits);
+    record(faults, variant::trial, 0, command_for(job_, candidate->point, typed_));
     const double time = time_of(rows);
     const bool is_verified = std::ranges::all_of(rows, &Row::is_ok);
-    std::erase_if(rows, [](const Row& row) { return row.text(column::status) != status::wrong; });
-    record(rows, variant::trial, 0, line);
     if (std::isnan(time)) {
       return std::nullopt;
     }
@@ -168,16 +181,19 @@ private:
     }
   }
 
-  [[nodiscard]] std::string conclude(const std::optional<TuningSpace::Candidate>& winner,
-                                     std::int64_t executions, const std::string& effort) const {
+  std::string conclude(const std::optional<TuningSpace::Candidate>& winner, std::int64_t executions,
+                       const std::string& effort) {
     const std::string default_line = command_for(job_, typed_, typed_);
     const std::string line = winner ? command_for(job_, winner->point, typed_) : default_line;
     std::vector<double> gains;
     bool default_is_ok = true;
     bool winner_is_ok = true;
     for (std::int64_t execution = 0; execution < executions; ++execution) {
-      const Rows before = run_point(defaults_, std::nullopt, default_line, execution);
-      Rows after = winner ? run_point(winner->checked, std::nullopt, line, execution) : Rows{};
+      if (execution > 0) {
+        executor_.workers.end_all();
+      }
+      const Rows before = run_point(defaults_, std::nullopt).rows;
+      Rows after = winner ? run_point(winner->checked, std::nullopt).rows : Rows{};
       // Only now, since --resume takes a default's row to mean that its winner is there too.
       record(before, variant::untuned, execution, default_line);
       default_is_ok = default_is_ok && std::isfinite(time_of(before));
@@ -213,9 +229,11 @@ private:
   const CheckedPoint& defaults_;
   TuningSpace space_;
   double seconds_;
+  const Executor& executor_;
   const TuningObserver& observer_;
   double start_ = host_seconds();
   double reserve_ = 0;
+  int lost_workers_ = 0;
   /// Each case's time over the point's.
   std::vector<double> proportions_;
   std::set<std::string> tried_;
@@ -225,17 +243,20 @@ private:
 
 void add_tuning_columns(Schema& schema) {
   // A mean over the default and the winner would say nothing.
-  std::ranges::find(schema, column::bandwidth, &Column::name)->averaged = false;
-  schema.insert(std::ranges::find(schema, column::bandwidth, &Column::name),
+  for (Column& column : schema) {
+    column.averaged = false;
+  }
+  schema.insert(std::ranges::find(schema, Kind::result, &Column::kind),
                 {column::variant, Kind::tuning});
   schema.insert(
       std::ranges::find(schema, column::status, &Column::name),
-      {{.name = gain, .numeric = true, .unit = Unit::ratio, .headline = true}, {command}});
+      {{.name = gain, .numeric = true, .unit = Unit::ratio, .in_short_table = true}, {command}});
 }
 
 std::string tune_point(const Job& job, std::uint64_t index, const CheckedPoint& defaults,
-                       double seconds, std::int64_t executions, const TuningObserver& observer) {
-  return Tuner(job, index, defaults, seconds, observer).run(executions);
+                       double seconds, std::int64_t executions, const Executor& executor,
+                       const TuningObserver& observer) {
+  return Tuner(job, index, defaults, seconds, executor, observer).run(executions);
 }
 
 } // namespace gbench

@@ -33,7 +33,7 @@ double processor_quota(const fs::path& system) {
   return std::ifstream(system / "fs/cgroup/cpu.max") >> quota >> period ? quota / period : HUGE_VAL;
 }
 
-/// This process is one of them. In a container their ids mean nothing, so they are only counted.
+/// gbench's worker is one of them. In a container their ids mean nothing, so they are only counted.
 std::size_t listed_processes(const DeviceInfo& gpu) {
   if (gpu.backend != "cuda" || find_program("nvidia-smi").empty()) {
     return 0;
@@ -76,9 +76,11 @@ Names cpu_warnings(std::int64_t threads, const fs::path& system) {
 }
 
 Names gpu_warnings(const DeviceInfo& gpu) {
-  // More than this process's own context takes.
+  // More than the worker's own context takes.
   constexpr std::uint64_t own_bytes = std::uint64_t{1} << 30;
-  if (gpu.free_memory_bytes + own_bytes >= gpu.memory_bytes && listed_processes(gpu) <= 1) {
+  const bool is_broken = gpu.free_memory_bytes == 0;
+  if (is_broken ||
+      (gpu.free_memory_bytes + own_bytes >= gpu.memory_bytes && listed_processes(gpu) <= 1)) {
     return {};
   }
   return {fmt::format("another process is using GPU {}; find it with {} and stop it, or choose "

@@ -118,6 +118,24 @@ Point Sweep::point(std::uint64_t index) const {
   return point;
 }
 
+std::vector<std::uint64_t> Sweep::along(const Parameter& parameter, std::uint64_t index) const {
+  const auto binding = std::ranges::find(bindings_, &parameter, &Binding::parameter);
+  if (binding == bindings_.end()) {
+    return {index};
+  }
+  const std::size_t axis = binding->slots.front().axis;
+  std::uint64_t stride = 1;
+  for (std::size_t later = axis + 1; later < axes_.size(); ++later) {
+    stride *= axes_[later].size;
+  }
+  std::vector<std::uint64_t> indices(axes_[axis].size);
+  const std::uint64_t first = index - (index / stride % indices.size() * stride);
+  for (std::size_t position = 0; position < indices.size(); ++position) {
+    indices[position] = first + (position * stride);
+  }
+  return indices;
+}
+
 std::string Sweep::describe(std::uint64_t index) const {
   const Point values = point(index);
   Names options;

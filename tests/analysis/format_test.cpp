@@ -2,7 +2,7 @@
 
 #include "analysis/files.hpp"
 #include "cli/analysis.hpp"
-#include "run/rows.hpp"
+#include "run/schema.hpp"
 #include "run/tuner.hpp"
 #include "support/catch.hpp"
 

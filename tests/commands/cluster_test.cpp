@@ -30,7 +30,7 @@ const std::vector<Environment> launchers{
 TEST_CASE("a rank takes its share, its GPU and its own files", "[cluster]") {
   for (const Environment& launcher : launchers) {
     EmulatedSandbox sandbox;
-    sandbox.environment = launcher;
+    sandbox.environment.insert(launcher.begin(), launcher.end());
     const CsvRows rows = run_ok(
         sandbox, seven_points + "--shard -o a.b.csv -o r{rank}.json --csv n.csv --format csv");
     CHECK(cells(rows, "duration-us") == "2 5");
@@ -46,7 +46,8 @@ TEST_CASE("a rank takes its share, its GPU and its own files", "[cluster]") {
 
 TEST_CASE("more ranks than GPUs share them, with a warning", "[cluster]") {
   EmulatedSandbox sandbox;
-  sandbox.environment = {{"SLURM_PROCID", "6"}, {"SLURM_NTASKS", "8"}, {"SLURM_LOCALID", "2"}};
+  sandbox.environment.insert(
+      {{"SLURM_PROCID", "6"}, {"SLURM_NTASKS", "8"}, {"SLURM_LOCALID", "2"}});
   const Result result =
       sandbox.run("stream cuda-hip native --kernels [copy] --array-size 64" + ungated);
   CHECK(cells(result.rows(), "device") == "0");

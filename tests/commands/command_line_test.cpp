@@ -14,12 +14,6 @@ namespace {
 
 const std::string cpu = "stream mc-calpin native --array-size 1000 --kernels copy";
 
-void without_gpus(Machine& machine) {
-  for (const std::string& name : gpu_backend_names) {
-    machine.replace(name, []() -> std::unique_ptr<Backend> { throw NoDevice("none here"); });
-  }
-}
-
 TEST_CASE("list, help and version follow from the catalogue", "[command-line]") {
   std::string paths;
   for (const Benchmark& benchmark : catalogue().benchmarks) {
@@ -85,19 +79,7 @@ TEST_CASE("options mean the same before and after the path, in any order", "[com
 }
 
 TEST_CASE("each slot of a tuple takes a range, and gets a column", "[command-line]") {
-  static const Option<Tuple> domain{
-      {.name = "domain", .role = Role::problem, .fallback = "1 2 3", .arity = 3}};
-  const auto rows = [](const Point& point) { return std::vector<PlannedCase>{{"only", point}}; };
-  const Catalogue boxes{
-      {{.path = "box",
-        .summary = "",
-        .example = "",
-        .parameters = {&domain},
-        .rows = rows,
-        .check = [](Point point, const DeviceInfo&) { return Plan{std::move(point)}; }}},
-      {}};
-  Sandbox sandbox;
-  sandbox.own_catalogue = &boxes;
+  VariantSandbox sandbox;
   const CsvRows swept = run_ok(sandbox, "box --domain [n=32-64:*2] [n=] 80 --list-points");
   CHECK(cells(swept, "domain-0") == "32 64");
   CHECK(cells(swept, "domain-1") == "32 64");
@@ -108,8 +90,7 @@ TEST_CASE("each slot of a tuple takes a range, and gets a column", "[command-lin
 
 TEST_CASE("a short path takes the CPU where there is no GPU, but a named GPU stays",
           "[command-line]") {
-  Sandbox sandbox;
-  sandbox.change_machine = without_gpus;
+  VariantSandbox sandbox;
   const Result result = sandbox.run("stream --array-size 100" + quickly);
   CHECK(cells(result.rows(), "name") == "copy scale add triad");
   CHECK(result.rows().at(0).at("benchmark-name") == "stream mc-calpin native");

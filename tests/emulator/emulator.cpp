@@ -5,9 +5,9 @@
 #include "base/text.hpp"
 #include "gbench/errors.hpp"
 #include "gbench/options.hpp"
-#include "results/sink.hpp"
 
 #include <cstring>
+#include <fstream>
 #include <link.h>
 #include <mutex>
 #include <optional>
@@ -64,7 +64,12 @@ public:
 
   void activate() override { active_id = id_; }
   void* stream() override { return this; }
-  void synchronize() override {}
+  void synchronize() override {
+    // Like a real fault, one that a kernel has announced comes back from every later call.
+    if (!environment("EMULATOR_FAULT").empty()) {
+      throw PointFailure("an illegal memory access was encountered");
+    }
+  }
   std::uint64_t free_memory() override { return std::uint64_t{1} << 30U; }
 
   Buffer allocate(std::size_t bytes) override {
@@ -101,7 +106,7 @@ public:
     const auto shared_address = library.symbol<void* (*)()>("emulated_shared_address");
     return Kernel([=, this](const Shape& shape, const void* arguments, std::size_t size) {
       if (const std::string log = environment("EMULATOR_LAUNCHES"); !log.empty()) {
-        Sink(log, true).write(std::to_string(id_));
+        std::ofstream(log, std::ios::app) << id_;
       }
       if (active_id != id_ || shape.grid[1] > 65535 || shape.grid[2] > 65535 ||
           shape.block[0] * shape.block[1] * shape.block[2] > 1024 || shape.block[2] > 64 ||
@@ -195,6 +200,9 @@ public:
   }
 
   std::unique_ptr<GpuRuntime> make_runtime(int id) override {
+    if (environment("EMULATOR_BROKEN") == std::to_string(id)) {
+      throw PointFailure("uncorrectable ECC error encountered");
+    }
     return std::make_unique<EmulatedRuntime>(id, schedule_);
   }
 
@@ -207,13 +215,6 @@ private:
 
 std::unique_ptr<Backend> make_emulated_backend(const std::string& name, Schedule schedule) {
   return std::make_unique<EmulatedBackend>(name, schedule);
-}
-
-EmulatedSandbox::EmulatedSandbox(Schedule schedule) {
-  change_machine = [schedule](Machine& machine) {
-    machine.replace("cuda", []() -> std::unique_ptr<Backend> { throw NoDevice("not emulated"); });
-    machine.replace("hip", [schedule] { return make_emulated_backend("hip", schedule); });
-  };
 }
 
 } // namespace gbench::test

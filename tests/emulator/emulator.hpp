@@ -10,8 +10,15 @@ std::unique_ptr<Backend> make_emulated_backend(const std::string& name, Schedule
 /// A sandbox whose `hip` back end is two emulated GPUs, "Emulated 0" and "Emulated 1", and which
 /// has no `cuda`. They run the real kernel sources on the CPU. Like some AMD cards, they do not
 /// report the rate of their wall clock.
-struct EmulatedSandbox : Sandbox {
-  explicit EmulatedSandbox(Schedule schedule = {});
+///
+/// The GPU whose id is in EMULATOR_BROKEN does not open. A kernel faults its GPU by setting
+/// EMULATOR_FAULT. Each launch appends its GPU's id to the file that EMULATOR_LAUNCHES names.
+struct EmulatedSandbox : VariantSandbox {
+  explicit EmulatedSandbox(Schedule schedule = {}) {
+    environment = {{"VARIANT_EMULATED", "hip"},
+                   {"EMULATOR_WARP_SIZE", std::to_string(schedule.warp_size)},
+                   {"EMULATOR_REVERSED", schedule.reversed ? "1" : ""}};
+  }
 };
 
 /// The emulator has finished a kernel when its launch returns, so it cannot wait behind a gate.

@@ -104,10 +104,7 @@ TEST_CASE("a GPU that tells no clock or peak runs, with those fields unknown", "
 
 TEST_CASE("a machine with two vendors' GPUs lists both", "[emulator]") {
   EmulatedSandbox sandbox;
-  sandbox.change_machine = [emulate = sandbox.change_machine](Machine& machine) {
-    emulate(machine);
-    machine.replace("cuda", [] { return make_emulated_backend("cuda", {}); });
-  };
+  sandbox.environment["VARIANT_EMULATED"] = "cuda hip";
   CHECK(cells(sandbox.run("devices --format csv").rows(), "backend") == "openmp cuda cuda hip hip");
   CHECK(cells(run_ok(sandbox, "sleep --duration-us 0 --backend [hip,cuda]" + ungated), "backend") ==
         "hip cuda");

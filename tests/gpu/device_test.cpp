@@ -3,9 +3,12 @@
 #include "gbench/errors.hpp"
 #include "gpu/planted_stream.hpp"
 #include "support/catch.hpp"
-#include "support/run.hpp"
+#include "support/released_kernels.hpp"
 
 #include <chrono>
+
+#include <csignal>
+#include <thread>
 
 namespace gbench::test {
 namespace {
@@ -77,27 +80,58 @@ TEST_CASE("sleep never returns early, and a kernel that does is wrong", "[gpu]")
               "returned early");
 }
 
-TEST_CASE("a kernel that faults ends the sweep, and earlier rows are kept", "[gpu][cuda]") {
+TEST_CASE("a kernel that faults costs one row, and the sweep goes on", "[gpu][cuda]") {
   Sandbox sandbox;
   const Result result =
-      sandbox.run(gpu_stream + quickly + "-q --kernels copy --array-size [1,2,3]" +
+      sandbox.run(gpu_stream + quickly + "--kernels copy --array-size [1,2,3]" +
                   sandbox.plant(gpu_source, "output[i] = result;",
                                 "output[arguments.size == 2 ? 1ULL << 40U : i] = result;"));
   CHECK(result.code == exit_code::failure);
-  CHECK(cells(result.rows(), "status") == "ok failed");
-  CHECK_CONTAINS(result.err, "has faulted");
+  CHECK(cells(result.rows(), "status") == "ok failed ok");
+  CHECK_CONTAINS(result.err, "illegal memory access");
 }
 
-TEST_CASE("a kernel that does not return ends the sweep, and earlier rows are kept", "[gpu]") {
+TEST_CASE("a kernel that does not return costs one row, and the sweep goes on", "[gpu]") {
   Sandbox sandbox;
   // Half a minute outlasts the time-out, and still frees a shared GPU if gbench should not.
   const Result result =
       sandbox.run("sleep cuda-hip --duration-us [0,1000,5] --hang-timeout 1" + quickly +
                   sandbox.plant("launch/busy_wait.hpp", "< ticks", "< ticks * 30000"));
   CHECK(result.code == exit_code::failure);
-  CHECK(cells(result.rows(), "status") == "ok failed");
+  CHECK(cells(result.rows(), "status") == "ok failed ok");
   CHECK_CONTAINS(result.err, "has not returned");
-  run_ok("sleep cuda-hip --duration-us 5" + quickly);
+}
+
+TEST_CASE("only the worker holds the GPU, and killing it costs one row", "[gpu][cuda]") {
+  Sandbox sandbox;
+  const pid_t process =
+      sandbox.start("sleep cuda-hip --duration-us [1,1e6,2] -o r.csv --ntimes 9 --no-batch");
+  REQUIRE(comes_true([&] { return sandbox.lines("r.csv") == 2; }));
+  const auto has_driver = [](pid_t one) {
+    return contains(read_file(fmt::format("/proc/{}/maps", one)), "/dev/nvidia");
+  };
+  std::this_thread::sleep_for(std::chrono::milliseconds(500));
+  const pid_t worker = children_of(process).at(0);
+  CHECK(has_driver(worker));
+  CHECK(!has_driver(process));
+  kill(worker, SIGKILL);
+  CHECK(sandbox.wait(process).code == exit_code::failure);
+  CHECK(cells(sandbox.rows("r.csv"), "status") == "ok failed ok");
+}
+
+TEST_CASE("what a GPU's kernel prints goes to stderr", "[gpu][cuda]") {
+  Sandbox sandbox;
+  const Result result =
+      sandbox.run(gpu_stream + quickly + "--kernels copy --array-size 1" +
+                  sandbox.plant(gpu_source, "output[i] = result;",
+                                R"(printf("from the GPU\n"); output[i] = result;)"));
+  CHECK(cells(result.rows(), "status") == "ok");
+  CHECK_CONTAINS(result.err, "from the GPU");
+}
+
+TEST_CASE("every GPU benchmark runs the released kernels", "[gpu]") {
+  Sandbox sandbox;
+  check_released_kernels(sandbox, DeviceKind::gpu, Code::kernels, quickly);
 }
 
 TEST_CASE("a damaged kernel cache never reaches the GPU", "[gpu]") {

@@ -1,6 +1,7 @@
 #include "histogram/checks.hpp"
 
 #include "backends/compile/kernel_cache.hpp"
+#include "backends/compile/sources.hpp"
 #include "gbench/errors.hpp"
 #include "gbench/options.hpp"
 #include "run/job.hpp"
@@ -13,7 +14,7 @@
 namespace gbench::test {
 namespace {
 
-using Modules = std::map<std::pair<int, fs::path>, Module>;
+using Modules = std::map<std::pair<int, std::string>, Module>;
 
 /// A stream of its own, with kernels that it shares with the other streams of its device.
 class Stream : public Device {
@@ -50,9 +51,11 @@ public:
   }
   Kernel load(const Program& program, const std::string& entry) override {
     const Point& point = checked_.plan.point;
-    const fs::path image = compile_cached(program, point, backend_.compiler(program, point));
-    Module& module = modules_[{info().id, image}];
-    module = module ? module : runtime_->load_module(read_file(image));
+    const std::string source = program_source(program, point);
+    Module& module = modules_[{info().id, source}];
+    if (!module) {
+      module = runtime_->load_module(compile(source, backend_.compiler(program, point)).image);
+    }
     return runtime_->find_kernel(module, entry);
   }
   std::function<void()> record_graph(const std::function<void()>& /*work*/) override {

@@ -140,7 +140,8 @@ std::string MemoryFile::name() const {
 }
 
 analyze::Frame read_text(std::string_view content) {
-  static const analyze::Glossary glossary = glossary_of(catalogue());
+  static const analyze::Glossary known = glossary_of(catalogue());
+  analyze::Glossary glossary = known;
   console::set_quiet(true);
   return analyze::read_results({MemoryFile(content).name()}, glossary).frame;
 }

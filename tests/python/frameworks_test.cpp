@@ -1,5 +1,5 @@
 #include "support/catch.hpp"
-#include "support/run.hpp"
+#include "support/released_kernels.hpp"
 
 #include <csignal>
 #include <thread>
@@ -73,6 +73,18 @@ TEST_CASE("a worker that raises or dies fails its point, and the sweep goes on",
                          "--dtype [float32,float64]");
   CHECK(cells(died.rows(), "status") == "failed ok");
   CHECK_CONTAINS(died.err, "the Python worker died (Aborted)");
+}
+
+TEST_CASE("what a Python kernel prints goes to stderr", "[python]") {
+  const Result result = run_planted_python("print('from Python'); " + numpy_copy);
+  CHECK(cells(result.rows(), "status") == "ok");
+  CHECK_CONTAINS(result.err, "from Python");
+}
+
+TEST_CASE("every Python benchmark runs the released kernels", "[python]") {
+  Sandbox sandbox;
+  sandbox.write("numpy.py", "raise SystemExit('the user has a file of this name')");
+  check_released_kernels(sandbox, DeviceKind::cpu, Code::python, options());
 }
 
 TEST_CASE("no worker outlives gbench, even in a kernel that never returns", "[python]") {

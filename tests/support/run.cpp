@@ -1,12 +1,14 @@
 #include "support/run.hpp"
 
 #include "backends/compile/sources.hpp"
-#include "cli/cli.hpp"
+#include "base/process.hpp"
 #include "gbench/errors.hpp"
 #include "support/catch.hpp"
 
 #include <algorithm>
 #include <fcntl.h>
+#include <fstream>
+#include <sched.h>
 #include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
@@ -46,6 +48,16 @@ void redirect(int descriptor, const char* name) {
   if (file < 0 || dup2(file, descriptor) < 0) {
     _exit(EXIT_FAILURE);
   }
+}
+
+/// The last ones, so that a process that has lost its binding is not right by chance.
+void keep_cores(int count) {
+  cpu_set_t allowed{};
+  sched_getaffinity(0, sizeof allowed, &allowed);
+  for (std::size_t cpu = 0; CPU_COUNT(&allowed) > count; ++cpu) {
+    CPU_CLR(cpu, &allowed);
+  }
+  sched_setaffinity(0, sizeof allowed, &allowed);
 }
 
 } // namespace
@@ -103,20 +115,15 @@ pid_t Sandbox::start(const std::string& command) {
     const rlimit both{limit, RLIM_INFINITY};
     setrlimit(resource, &both);
   }
-  if (change_machine || own_catalogue != nullptr) {
-    Machine machine;
-    if (change_machine) {
-      change_machine(machine);
-    }
-    _exit(
-        run_command_line(words, own_catalogue != nullptr ? *own_catalogue : catalogue(), machine));
+  if (cores > 0) {
+    keep_cores(cores);
   }
   std::vector<char*> argv;
   for (std::string& word : words) {
     argv.push_back(word.data());
   }
   argv.push_back(nullptr);
-  execv(binary().c_str(), argv.data());
+  execv((uses_variant ? (tests / "gbench_variant").string() : binary()).c_str(), argv.data());
   _exit(EXIT_FAILURE);
 }
 
@@ -144,6 +151,12 @@ std::string Sandbox::plant(const std::string& file, const std::string& from,
   return " --kernel-dir edited ";
 }
 
+std::string Sandbox::released_kernels() const {
+  const std::string archive = GBENCH_SOURCE_DIR "/tests/data/kernels-66619fe.tar.gz";
+  REQUIRE(run_process({"tar", "-xzf", archive, "-C", path("")}).status == 0);
+  return " --kernel-dir kernels ";
+}
+
 void Sandbox::write(const std::string& name, const std::string& content) const {
   fs::create_directories(path(name).parent_path());
   write_file(path(name), content);
@@ -158,6 +171,25 @@ bool comes_true(const std::function<bool()>& condition) {
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
   return condition();
+}
+
+std::vector<pid_t> children_of(pid_t parent) {
+  std::vector<pid_t> children;
+  for (const fs::directory_entry& entry : fs::directory_iterator("/proc")) {
+    std::string line;
+    std::getline(std::ifstream(entry.path() / "stat"), line);
+    // The state and the parent follow the name, which may hold anything.
+    const Names fields = split(line.substr(std::min(line.rfind(')'), line.size())), ' ');
+    if (fields.size() > 2 && fields[1] != "Z" && fields[2] == std::to_string(parent)) {
+      children.push_back(std::stoi(line));
+    }
+  }
+  return children;
+}
+
+bool is_running(pid_t process) {
+  std::error_code has_ended;
+  return fs::exists(fmt::format("/proc/{}/exe", process), has_ended);
 }
 
 Names smoke_tests(DeviceKind device, Code code) {

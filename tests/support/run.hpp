@@ -36,11 +36,12 @@ struct Result {
 class Sandbox {
 public:
   std::map<std::string, std::string> environment;
-  /// With either of these, the command runs on this test's copy of gbench instead of the binary.
-  std::function<void(Machine&)> change_machine;
-  const Catalogue* own_catalogue = nullptr;
+  /// Runs tests/variant in place of gbench. It has no GPU unless the environment emulates one.
+  bool uses_variant = false;
   /// A file in the folder that becomes stdin.
   std::string input;
+  /// Binds the command to this many of the cores, if it is not 0.
+  int cores = 0;
   /// Soft limits, by the numbers of setrlimit.
   std::map<int, rlim_t> limits;
 
@@ -62,8 +63,15 @@ public:
   [[nodiscard]] std::string plant(const std::string& file, const std::string& from,
                                   const std::string& to) const;
 
+  /// Unpacks kernels/ as it was in the first release. Returns the option.
+  [[nodiscard]] std::string released_kernels() const;
+
 private:
   TemporaryFolder folder_;
+};
+
+struct VariantSandbox : Sandbox {
+  VariantSandbox() { uses_variant = true; }
 };
 
 /// The gbench that is tested.
@@ -83,6 +91,10 @@ void check_wrong(const Result& result, const std::string& reason);
 
 /// Asks again and again, for up to a minute.
 bool comes_true(const std::function<bool()>& condition);
+
+/// The processes that `parent` has started and that still run.
+std::vector<pid_t> children_of(pid_t parent);
+bool is_running(pid_t process);
 
 /// The path and options of each smoke test of the catalogue's benchmarks of this kind.
 Names smoke_tests(DeviceKind device, Code code);

@@ -33,6 +33,17 @@ Holdings holdings_of(pid_t process) {
           kernels.size()};
 }
 
+/// Of gbench and its workers together.
+Holdings holdings_of_all(pid_t parent) {
+  Holdings all = holdings_of(parent);
+  for (const pid_t worker : children_of(parent)) {
+    const Holdings own = holdings_of(worker);
+    all = {all.kilobytes + own.kilobytes, all.descriptors + own.descriptors,
+           all.mappings + own.mappings, all.kernel_files + own.kernel_files};
+  }
+  return all;
+}
+
 /// The holdings after `early` and `late` rows. The rows go through a small pipe, so gbench waits
 /// within a few of them while it is looked at.
 std::pair<Holdings, Holdings> holdings_during(const std::string& command, std::ptrdiff_t early,
@@ -52,9 +63,9 @@ std::pair<Holdings, Holdings> holdings_during(const std::string& command, std::p
     return lines > rows;
   };
   REQUIRE(read_until(early));
-  const Holdings before = holdings_of(process);
+  const Holdings before = holdings_of_all(process);
   REQUIRE(read_until(late));
-  const Holdings after = holdings_of(process);
+  const Holdings after = holdings_of_all(process);
   read_until(PTRDIFF_MAX);
   const Result result = sandbox.wait(process);
   INFO(result.err);
@@ -93,7 +104,7 @@ TEST_CASE("a sweep over many programs keeps only some of them loaded", "[leaks]"
 }
 
 TEST_CASE("10,000 points on a GPU leak nothing", "[gpu-leaks]") {
-  // 50 programs, which are compiled in the first 1000 points, and loaded again in each later 1000.
+  // 50 programs, which are loaded again in each 1000 points.
   check_flat("stream cuda-hip native --kernels copy --seed [1-10] --block-size [32-320:+32] "
              "--unroll-factor [1-5] --array-size [1-20]" +
              quickly);

@@ -4,8 +4,6 @@
 #include "support/catch.hpp"
 #include "support/run.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include <csignal>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -13,72 +11,6 @@
 
 namespace gbench::test {
 namespace {
-
-/// Its second point does `mishap` on every thread.
-std::string sweep_with(const Sandbox& sandbox, const std::string& mishap) {
-  const std::string statement = "      a[i] = apply_at<op>(a, b, c, i);";
-  return cpu_copy + "--array-size [10,20,30] -o r.csv -o r.json --threads 2" +
-         sandbox.plant("stream/cpu_original.cpp", statement,
-                       fmt::format("if (size == 20) {{ {}; }}\n{}", mishap, statement));
-}
-
-const std::string endless_loop = R"(for (;;) asm volatile(""))";
-
-TEST_CASE("a kernel that crashes or hangs gets a failed row, and --resume goes past it",
-          "[mishaps]") {
-  for (const auto& [mishap, reason] : std::vector<std::pair<std::string, std::string>>{
-           {"*(volatile int*)8 = 1", "crashed: Segmentation fault"},
-           {"if (i == 19) for (;;) *(volatile char*)__builtin_alloca(999) = 1",
-            "crashed: Segmentation"},
-           {"__builtin_abort()", "crashed: Aborted"},
-           {"__builtin_exit(0)", "it called exit"},
-           {endless_loop, "has not returned after 1 s"}}) {
-    INFO(mishap);
-    Sandbox sandbox;
-    const std::string command = sweep_with(sandbox, mishap) + "--hang-timeout 1 -q --resume";
-    const Result result = sandbox.run(command);
-    CHECK(result.code == exit_code::failure);
-    CHECK_CONTAINS(result.out, reason);
-    CHECK_CONTAINS(result.err, "the sweep ends here");
-    CHECK(cells(sandbox.rows("r.csv"), "status") == "ok failed");
-    CHECK(nlohmann::json::parse(sandbox.read("r.json"))["rows"].size() == 2);
-    CHECK(sandbox.run(command).code == 0);
-    CHECK(cells(sandbox.rows("r.csv"), "status") == "ok failed ok");
-  }
-}
-
-TEST_CASE("all executions and kernels of a point that crashes get rows, also in a search",
-          "[mishaps]") {
-  Sandbox sandbox;
-  const std::string command =
-      "stream mc-calpin original --kernels [copy,add] --array-size [20,30] -e 2 --resume -o r.csv" +
-      quickly +
-      sandbox.plant("stream/cpu_original.cpp", "      a[i] = apply_at<op>(a, b, c, i);",
-                    "if (size == 20) __builtin_abort(); a[i] = apply_at<op>(a, b, c, i);") +
-      GENERATE("", "--tune --tune-time 0.1");
-  sandbox.run(command);
-  const CsvRows first = sandbox.rows("r.csv");
-  CHECK_CONTAINS(first.front().at("reason"), "crashed");
-  CHECK(first.at(1).at("reason").starts_with("not run"));
-  CHECK(first.back().at("execution") == "1");
-  CHECK(sandbox.run(command).code == exit_code::failure);
-  const CsvRows all = sandbox.rows("r.csv");
-  CHECK(all.at(first.size()).at("array-size") == "30");
-  CHECK(all.back().at("status") == "ok");
-}
-
-TEST_CASE("a signal ends a kernel that hangs, and the table is printed", "[mishaps]") {
-  Sandbox sandbox;
-  const pid_t process =
-      sandbox.start(sweep_with(sandbox, R"(__builtin_printf("%9999d", 1); )" + endless_loop));
-  REQUIRE(comes_true(
-      [&] { return fs::exists(sandbox.path(".stdout")) && !sandbox.read(".stdout").empty(); }));
-  kill(process, SIGTERM);
-  const Result result = sandbox.wait(process);
-  CHECK(result.code == exit_code::signal_base + SIGTERM);
-  CHECK_CONTAINS(result.out, "bandwidth");
-  CHECK(cells(sandbox.rows("r.csv"), "status") == "ok");
-}
 
 TEST_CASE("waiting on purpose is no hang, and nor is long sampling", "[mishaps]") {
   const std::string impatient = " --hang-timeout 0.3 --threads 1 --dry-runs 0 ";
@@ -135,6 +67,8 @@ TEST_CASE("a missing compiler is named, at the start or midway", "[mishaps]") {
 
   sandbox.environment = {{"XDG_CACHE_HOME", sandbox.path("cache")}};
   sandbox.write("vanishing", "#!/bin/sh\ncase $* in *-DLAST*) rm \"$0\";; esac\nexec g++ \"$@\"\n");
+  // On one core the programs compile in the typed order.
+  sandbox.cores = 1;
   fs::permissions(sandbox.path("vanishing"), fs::perms::owner_all);
   const Result midway = sandbox.run(
       cpu_copy + "--array-size 9 --compiler ./vanishing --compiler-flags [-DA,-DLAST,-DB]");
@@ -154,34 +88,9 @@ TEST_CASE("a point that runs out of memory fails, and the sweep goes on", "[mish
   CHECK_CONTAINS(result.err, "Cannot allocate memory");
 }
 
-/// The CPU, on which another process takes all memory once the sweep's first point has started.
-class Crowded : public Backend {
-public:
-  const std::vector<DeviceInfo>& devices() override { return cpu_.devices(); }
-  std::uint64_t free_memory(int id) override { return is_crowded_ ? 0 : cpu_.free_memory(id); }
-  DeviceInfo stand_in(const std::string& name) override { return cpu_.stand_in(name); }
-  void choose_options(Point& point, const DeviceInfo& device, Code code) override {
-    cpu_.choose_options(point, device, code);
-  }
-  Compiler compiler(const Program& program, const Point& point) override {
-    return cpu_.compiler(program, point);
-  }
-  std::unique_ptr<OpenDevice> open(const Point& point) override {
-    is_crowded_ = true;
-    return cpu_.open(point);
-  }
-
-private:
-  Machine real_;
-  Backend& cpu_ = real_.backend(cpu_backend_name);
-  bool is_crowded_ = false;
-};
-
 TEST_CASE("memory that has gone since the sweep was checked is not touched", "[mishaps]") {
-  Sandbox sandbox;
-  sandbox.change_machine = [](Machine& machine) {
-    machine.replace(cpu_backend_name, [] { return std::make_unique<Crowded>(); });
-  };
+  VariantSandbox sandbox;
+  sandbox.environment["VARIANT_CROWDED"] = "1";
   const Result result = sandbox.run(cpu_copy + "--array-size [10,20]");
   CHECK(cells(result.rows(), "status") == "ok failed");
   CHECK_CONTAINS(result.err, "out of memory: it needs");

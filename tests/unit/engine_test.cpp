@@ -119,6 +119,7 @@ TEST_CASE("batches follow all single samples, and have a noise", "[engine]") {
   CHECK(result.batch.value_or(Summary{}).median == Approx(1.075e-3));
   CHECK(result.batch.value_or(Summary{}).noise > 0.01);
   CHECK(result.batch_launches == 10);
+  CHECK(FakeClock().measure({{"target-samples", {"2"}}}).batch.value_or(Summary{}).count == 3);
 }
 
 TEST_CASE("confidence stops as soon as the median is known", "[engine]") {

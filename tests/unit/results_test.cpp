@@ -106,10 +106,12 @@ TEST_CASE("implementations stand side by side, fastest first, with their means",
                              {.name = column::bandwidth,
                               .numeric = true,
                               .unit = Unit::rate,
-                              .headline = true,
+                              .in_short_table = true,
                               .averaged = true}});
+  const Benchmark vendor{.path = "sort vendor", .summary = "", .code = Code::vendor_library};
   const TemporaryFolder folder;
-  Outputs outputs({{Format::markdown, folder.path() / "out"}}, rates, Report::all_medians, {});
+  Outputs outputs({{Format::markdown, folder.path() / "out"}}, rates, Report::all_medians,
+                  {.context = {}, .benchmarks = {&vendor}});
   std::uint64_t point = 0;
   for (const auto& [path, size, time] : {std::tuple{"sort vendor", 1L, 2.0},
                                          {"sort vendor", 2L, 8.0},

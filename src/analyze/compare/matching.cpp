@@ -162,9 +162,9 @@ void align_with_nvbench(Frame& frame, RowIndex first_new, const Glossary& glossa
   std::vector<Value> caches;
   for (const RowIndex row : rows) {
     caches.push_back(families.has(row) ? frame["cache"].at(row) : Value{"cold"});
-    names.emplace_back(gbench::nvbench::benchmark_name(frame[column::name].text(row),
-                                                       frame[column::metric].text(row),
-                                                       frame["cold"].number(row) == 1));
+    names.emplace_back(gbench::nvbench::benchmark_name(
+        glossary.benchmark(frame[column::benchmark].text(row)),
+        [&](const std::string& column) { return frame[column].at(row); }));
   }
   frame.set(Series::of_values({column::name, Kind::label}, std::move(names)));
   frame.set(Series::of_values({"cache", Kind::measuring}, std::move(caches)));

@@ -29,9 +29,12 @@ Scale scale_of(const Frame& frame, const Series& values, const ChartRequest& req
     return {fmt::format("% of {:.10g}", *request.relative_to), 100 / *request.relative_to};
   }
   if (unit == Unit::rate) {
-    const std::string own = bandwidth_unit(frame);
-    const bool converts = is_free && request.arrangement.selection.empty() && own == "MB/s";
-    return converts ? Scale{"GB/s", 1e-3} : Scale{own};
+    const std::string own = unit_of(frame, values.column());
+    const bool converts =
+        is_free && request.arrangement.selection.empty() && own == megabytes_per_second.name;
+    return converts ? Scale{std::string(gigabytes_per_second.name),
+                            megabytes_per_second.size / gigabytes_per_second.size}
+                    : Scale{own};
   }
   if (unit == Unit::seconds) {
     const double least = aggregate(numbers_of(values, frame.all_rows()), Aggregation::min);
@@ -43,19 +46,32 @@ Scale scale_of(const Frame& frame, const Series& values, const ChartRequest& req
   if (unit == Unit::percent || (unit == Unit::fraction && is_free)) {
     return {"%", unit == Unit::percent ? 1.0 : 100.0};
   }
-  return {unit == Unit::bytes ? "bytes" : ""};
+  if (request.arrangement.aggregation == Aggregation::count) {
+    return {};
+  }
+  return {unit == Unit::bytes ? "bytes" : values.column().unit_name};
 }
 
 /// A row's share of the peak gives the peak itself, in any tool's file.
-std::vector<Reference> peaks_of(const Frame& frame) {
+std::vector<Reference> peaks_of(const Frame& frame, const Series& rates) {
   const Series& share = frame[column::percent_of_peak];
   const Series& device = frame[column::device_name];
+  const bool is_bandwidth = rates.name() == column::bandwidth;
   Rows rows = frame.all_rows();
-  std::erase_if(rows, [&](RowIndex row) { return !(share.number(row) > 0); });
+  // Where a row has both rates, the share is that of its throughput.
+  std::erase_if(rows, [&, &throughput = frame[column::throughput]](RowIndex row) {
+    return !(share.number(row) > 0) || throughput.has(row) == is_bandwidth;
+  });
+  const std::string only_label = is_bandwidth ? "memory peak" : "peak";
   std::vector<Reference> peaks;
   for (const Rows& group : group_rows(rows, {&device})) {
-    peaks.push_back({device.levels().size() > 1 ? device.text(group[0]) + " peak" : "memory peak",
-                     100 * frame[column::bandwidth].number(group[0]) / share.number(group[0])});
+    std::vector<double> values;
+    for (const RowIndex row : group) {
+      values.push_back(100 * rates.number(row) / share.number(row));
+    }
+    // The peak of operations depends on the point, for example on its type.
+    peaks.push_back({device.levels().size() > 1 ? device.text(group[0]) + " peak" : only_label,
+                     is_bandwidth ? values.front() : std::ranges::max(values)});
   }
   return peaks;
 }
@@ -103,7 +119,6 @@ void add_curves(Chart& chart, const Frame& frame, const Roles& roles, const Seri
     std::ranges::transform(places, std::back_inserter(numbers), to_number);
     std::erase_if(numbers, [](double number) { return !std::isfinite(number); });
     chart.x = even ? even_axis(places) : sweep_axis(numbers);
-    chart.x.label = x_label(frame, along);
   }
 }
 
@@ -133,7 +148,7 @@ Chart make_chart(Frame frame, const Glossary& glossary, const ChartRequest& requ
     }
   }
   unify_bandwidth_units(frame);
-  const Series& values = plotted_column(frame, how);
+  const Series& values = plotted_column(frame, glossary, how);
   if (frame.size == 0) {
     throw Error("there is nothing to plot: no row is left that has a result");
   }
@@ -144,8 +159,11 @@ Chart make_chart(Frame frame, const Glossary& glossary, const ChartRequest& requ
   }
   const Scale scale = scale_of(frame, values, request);
   add_curves(chart, frame, roles, values, request, scale.factor);
-  if (values.name() == column::bandwidth && how.aggregation <= Aggregation::max) {
-    std::ranges::copy(peaks_of(frame), std::back_inserter(chart.references));
+  if (!chart.bars) {
+    chart.x.label = x_label(frame, glossary, *roles.along);
+  }
+  if (!unit_column_of(values.name()).empty() && how.aggregation <= Aggregation::max) {
+    std::ranges::copy(peaks_of(frame, values), std::back_inserter(chart.references));
   }
   for (Reference& reference : chart.references) {
     reference.value *= scale.factor;

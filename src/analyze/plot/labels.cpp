@@ -45,9 +45,8 @@ std::string names_of(const Keys& keys, std::string_view separator) {
   return join(names, separator);
 }
 
-std::string x_label(const Frame& frame, const Series& along) {
-  static const std::map<std::string, std::string> units{
-      {"array-size", "elements"}, {"duration-us", "µs"}, {"timer", "µs"}};
+std::string x_label(const Frame& frame, const Glossary& glossary, const Series& along) {
+  const std::string& unit = glossary.in_family(frame[family].text(0), along.column()).unit_name;
   Keys equal{&along};
   for (const Series& other : frame.columns) {
     if (&other != &along && !other.column().tuple.empty() &&
@@ -57,8 +56,7 @@ std::string x_label(const Frame& frame, const Series& along) {
       equal.push_back(&other);
     }
   }
-  return names_of(equal, " = ") +
-         (units.contains(along.name()) ? " (" + units.at(along.name()) + ")" : "");
+  return names_of(equal, " = ") + (unit.empty() || unit == along.name() ? "" : " (" + unit + ")");
 }
 
 void name_chart(Chart& chart, const Frame& frame, const Glossary& glossary) {

@@ -10,7 +10,7 @@ namespace gbench::analyze {
 std::string label_of(const Keys& keys, RowIndex row, bool typed);
 
 std::string names_of(const Keys& keys, std::string_view separator);
-std::string x_label(const Frame& frame, const Series& along);
+std::string x_label(const Frame& frame, const Glossary& glossary, const Series& along);
 
 /// Sets the title and the subtitle, from what all rows share.
 void name_chart(Chart& chart, const Frame& frame, const Glossary& glossary);

@@ -76,7 +76,9 @@ Rows longest_sweep(const Frame& frame) {
     if (series.column().kind == Kind::problem && series.column().numeric) {
       Rows rows = frame.all_rows();
       std::erase_if(rows, [&](RowIndex row) { return !series.has(row); });
-      const std::pair merit{frame[column::bandwidth].has_any(rows), series.distinct(rows).size()};
+      const std::pair merit{frame[column::bandwidth].has_any(rows) ||
+                                frame[column::throughput].has_any(rows),
+                            series.distinct(rows).size()};
       if (merit.second > 2 && merit > most) {
         most = merit;
         longest = std::move(rows);
@@ -86,11 +88,11 @@ Rows longest_sweep(const Frame& frame) {
   return longest;
 }
 
-const Series& plotted_column(const Frame& frame, const Arrangement& arrangement) {
+const Series& plotted_column(const Frame& frame, const Glossary& glossary,
+                             const Arrangement& arrangement) {
   if (arrangement.selection.empty()) {
-    const Series& rate = frame[column::bandwidth];
-    const bool all_move_data = numbers_of(rate, frame.all_rows()).size() == frame.size;
-    return all_move_data ? rate : frame.require(column::time);
+    const Series& headline = headline_of(frame, glossary, frame.all_rows());
+    return headline.name().empty() ? frame.require(column::time) : headline;
   }
   const Series& series = frame.require(arrangement.selection.front());
   if (series.holds<std::string>() && arrangement.aggregation != Aggregation::count) {

@@ -20,6 +20,7 @@ Roles find_roles(const Frame& frame, const Glossary& glossary, const Arrangement
 Rows longest_sweep(const Frame& frame);
 
 /// What runs along y. Throws UsageError.
-const Series& plotted_column(const Frame& frame, const Arrangement& arrangement);
+const Series& plotted_column(const Frame& frame, const Glossary& glossary,
+                             const Arrangement& arrangement);
 
 } // namespace gbench::analyze

@@ -123,8 +123,8 @@ void sort_by(Frame& frame, std::size_t column) {
 std::string pivot_caption(const Frame& frame, const Keys& keys, const Keys& values,
                           Aggregation how) {
   std::string subject = values.size() == 1 ? values.front()->name() : "values";
-  if (const std::string unit = bandwidth_unit(frame);
-      subject == column::bandwidth && !unit.empty() && how != Aggregation::count) {
+  if (const std::string unit = unit_of(frame, frame[subject].column());
+      !unit.empty() && how != Aggregation::count) {
     subject += " (" + unit + ")";
   }
   return fmt::format("{} {}, with a column for each {}", name_of(how), subject,

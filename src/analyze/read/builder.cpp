@@ -43,6 +43,7 @@ std::string excerpt(std::string_view text) {
 
 void Builder::start_file(char decimal_mark) {
   decimal_mark_ = decimal_mark;
+  infers_option_types_ = false;
 }
 
 Builder::Slot Builder::add(Store store) {
@@ -62,11 +63,14 @@ Builder::Slot Builder::column(std::string_view name) {
     return add({.column = {std::string(name), Kind::tuning}, .inferred = infers_});
   }
   const Column& known = term->column;
-  return add(
-      {.column = known,
-       .inferred = term->mixed,
-       .is_known = true,
-       .is_plain = known.numeric && (known.kind == Kind::result || known.name == column::row)});
+  const Slot slot =
+      add({.column = known,
+           .inferred = term->mixed,
+           .is_known = true,
+           .is_plain = known.numeric && (known.kind == Kind::result || known.name == column::row)});
+  stores_[slot].inferred |=
+      infers_option_types_ && known.is_option() && (known.numeric || known.is_switch);
+  return slot;
 }
 
 Builder::Slot Builder::axis(std::string_view name) {

@@ -29,6 +29,9 @@ public:
   /// `decimal_mark` is 0 where the file's numbers must show it.
   void start_file(char decimal_mark);
 
+  /// For a file of a benchmark that the catalogue lacks, whose options may have any type.
+  void infer_option_types() { infers_option_types_ = true; }
+
   Slot column(std::string_view name);
   /// One of nvbench's axes, which is part of the problem whatever its name.
   Slot axis(std::string_view name);
@@ -69,6 +72,7 @@ private:
 
   const Glossary& glossary_;
   bool infers_;
+  bool infers_option_types_ = false;
   std::deque<Store> stores_;
   std::unordered_map<std::string, Slot> slot_of_name_;
   RowIndex rows_ = 0;

@@ -129,6 +129,9 @@ private:
     };
     const auto first_named = std::ranges::find_if(titles_, is_named) - titles_.begin();
     const bool has_row = std::ranges::count(titles_, column::row, lower) > 0;
+    if (std::ranges::count(titles_, column::roles, lower) > 0) {
+      builder_.infer_option_types();
+    }
     for (const std::string& title : titles_) {
       const bool is_index = !has_row && std::ssize(slots_) == first_named - 1;
       source_.has_unnamed_index |= is_index;

@@ -1,6 +1,7 @@
 #include "analyze/read/formats.hpp"
 #include "analyze/read/nvbench.hpp"
 #include "base/text.hpp"
+#include "results/roles.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -11,6 +12,38 @@ namespace gbench::analyze {
 namespace {
 
 using Json = nlohmann::json;
+
+std::string text_at(const Json& object, const char* key) {
+  const auto found = object.find(key);
+  return found != object.end() && found->is_string() ? found->get<std::string>() : "";
+}
+
+/// `columns` is an object by name, or a list of objects that each have a name.
+void read_declarations(const Json& document, Builder& builder, Source& source) {
+  const auto columns = document.find("columns");
+  if (columns == document.end() || !columns->is_structured()) {
+    return;
+  }
+  for (const auto& [key, entry] : columns->items()) {
+    const std::string name = columns->is_object() ? key : text_at(entry, "name");
+    const std::string role = text_at(entry, "role");
+    // A later release may have more roles. Those columns are read as if nothing were declared.
+    std::optional<Column> column = declared_column(name, role, text_at(entry, "unit"));
+    if (!column) {
+      continue;
+    }
+    const auto headline = entry.find("headline");
+    column->is_headline |= headline != entry.end() && *headline == true;
+    const bool is_unknown = builder.glossary().find(name) == nullptr;
+    if (is_unknown || name == column::roles) {
+      source.has_unknown_columns = true;
+      builder.infer_option_types();
+    }
+    if (is_unknown || column->is_option() || column->is_headline) {
+      source.declared.push_back(*column);
+    }
+  }
+}
 
 /// Passes gbench's rows to the builder as they come, and keeps only the rest of the document.
 class Events final : public Json::json_sax_t {
@@ -71,6 +104,7 @@ public:
     if (place_ == Place::elsewhere && open_.size() == 1 && key_ == "rows") {
       place_ = Place::rows;
       has_rows_ = true;
+      read_declarations(document_, builder_, source_);
     } else if (place_ == Place::row && in_sample_times_) {
       place_ = Place::samples;
     } else {
@@ -194,6 +228,10 @@ void read_json(Input& input, Builder& builder, Source& source) {
   const Json& document = events.document();
   try {
     if (events.has_rows()) {
+      // A tool that has rewritten the file may have moved them behind the rows.
+      if (source.declared.empty()) {
+        read_declarations(document, builder, source);
+      }
       source.context = context_of(document.value("context", Json::object()));
     } else if (document.contains("benchmarks")) {
       nvbench::read_document(document, builder);

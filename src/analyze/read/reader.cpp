@@ -1,5 +1,6 @@
 #include "analyze/read/reader.hpp"
 
+#include "analyze/read/declarations.hpp"
 #include "analyze/read/formats.hpp"
 #include "base/console.hpp"
 #include "base/files.hpp"
@@ -71,7 +72,7 @@ Names result_files(const Names& files_and_folders) {
   return files;
 }
 
-ResultSet read_results(const Names& files, const Glossary& glossary, Unknown unknown) {
+ResultSet read_results(const Names& files, Glossary& glossary, Unknown unknown) {
   if (std::ranges::count(files, "-") > 1) {
     throw UsageError("stdin can be read only once; name a file for the other -");
   }
@@ -85,19 +86,20 @@ ResultSet read_results(const Names& files, const Glossary& glossary, Unknown unk
     source.end_row = builder.rows();
   }
   results.frame = std::move(builder).finish();
+  apply_declarations(results, glossary);
   number_rows(results.frame, files.size() > 1);
   return results;
 }
 
-Frame frame_of(const std::vector<Row>& rows, const Glossary& glossary) {
+Frame frame_of(const RowSource& rows, const Glossary& glossary) {
   Builder builder(glossary);
   builder.start_file('.');
-  for (const Row& row : rows) {
+  rows([&](const Row& row) {
     for (const auto& [name, value] : row.cells()) {
       builder.put(builder.column(name), to_text(value));
     }
     builder.end_row();
-  }
+  });
   return std::move(builder).finish();
 }
 

@@ -5,6 +5,7 @@
 #include "analyze/frame.hpp"
 #include "analyze/glossary.hpp"
 #include "results/json.hpp"
+#include "results/spool.hpp"
 
 namespace gbench::analyze {
 
@@ -14,6 +15,9 @@ struct Source {
   RowIndex end_row = 0;
   /// Only gbench's JSON has one.
   Context context{};
+  /// What its `columns` says of the options, and of all that the catalogue lacks.
+  Schema declared{};
+  bool has_unknown_columns = false;
   /// sbench leaves the column of row numbers without a name.
   bool has_unnamed_index = false;
   /// Of --keep-samples, by row of the frame.
@@ -32,11 +36,11 @@ Names result_files(const Names& files_and_folders);
 /// What the cells of a column that the glossary lacks are read as.
 enum class Unknown : std::uint8_t { inferred, text };
 
-/// "-" is stdin. Throws FileError with the file and line of what is malformed.
-ResultSet read_results(const Names& files, const Glossary& glossary,
-                       Unknown unknown = Unknown::inferred);
+/// "-" is stdin. Throws FileError with the file and line of what is malformed. The glossary
+/// learns what the files say of their own columns.
+ResultSet read_results(const Names& files, Glossary& glossary, Unknown unknown = Unknown::inferred);
 
 /// Rows that were just measured, as they would be read back.
-Frame frame_of(const std::vector<Row>& rows, const Glossary& glossary);
+Frame frame_of(const RowSource& rows, const Glossary& glossary);
 
 } // namespace gbench::analyze

@@ -91,15 +91,19 @@ std::vector<Facts> facts_of(const Source& source) {
   return facts;
 }
 
-/// Kernels of one size share a chart. Each stencil and histogram has its own, of its
-/// implementations.
+/// The kernels of one benchmark share a chart. Where each kernel has benchmarks of its own, as a
+/// stencil has, it gets a chart of those.
 std::vector<Rows> chart_groups(const Frame& frame) {
   std::vector<Rows> groups;
   for (const Rows& rows : group_rows(ok_rows(frame), {&frame[family], &frame[column::device_name],
                                                       &frame[column::backend]})) {
-    const std::string kind = frame[family].text(rows.front());
+    const auto has_several_kernels = [&](const Rows& benchmark) {
+      return frame[column::benchmark].has(benchmark.front()) &&
+             frame[column::name].varies(benchmark);
+    };
     const std::vector<Rows> kernels = group_rows(rows, {&frame[column::name]});
-    if (kind == "stream" || kind == "launch-latency" || kernels.size() == rows.size()) {
+    if (std::ranges::any_of(group_rows(rows, {&frame[column::benchmark]}), has_several_kernels) ||
+        kernels.size() == rows.size()) {
       groups.push_back(rows);
     } else {
       groups.insert(groups.end(), kernels.begin(), kernels.end());

@@ -3,6 +3,7 @@
 #include "analyze/aggregate.hpp"
 #include "analyze/meaning.hpp"
 #include "base/text.hpp"
+#include "results/layout.hpp"
 
 #include <fmt/core.h>
 
@@ -12,8 +13,8 @@
 namespace gbench::analyze {
 namespace {
 
-std::string rate_text(double gigabytes) {
-  return fmt::format("{:.{}f} GB/s", gigabytes, gigabytes < 100 ? 1 : 0);
+std::string rate_text(double rate, std::string_view unit) {
+  return std::string(trim(fmt::format("{:.{}f} {}", rate, rate < 100 ? 1 : 0, unit)));
 }
 
 /// The figures of all devices of one model.
@@ -22,14 +23,15 @@ public:
   using Figures = std::vector<std::pair<std::string, std::string>>;
 
   Model(const Frame& frame, const Glossary& glossary, Rows rows)
-      : frame_(frame), glossary_(glossary), rates_(frame[column::bandwidth]),
+      : frame_(frame), glossary_(glossary), bandwidths_(frame[column::bandwidth]),
         times_(frame[column::time]), rows_(std::move(rows)),
         kernels_(
             group_rows(rows_, {&frame[family], &frame[column::name], &frame[column::metric]})) {
     std::ranges::sort(kernels_, {}, [](const Rows& kernel) { return kernel.front(); });
     for (const Rows& kernel : kernels_) {
-      if (label_of(kernel.front()) == "stream triad") {
-        triad_ = kernel;
+      if (const std::string name = declared(kernel).reference_case;
+          !name.empty() && name == frame[column::name].text(kernel.front())) {
+        reference_ = kernel;
       }
     }
   }
@@ -43,12 +45,16 @@ public:
   [[nodiscard]] Figures figures() const {
     Figures figures;
     for (const Rows& kernel : kernels_) {
-      figures.emplace_back(label_of(kernel.front()),
-                           rates_.has_any(kernel) ? rate_of(kernel) : time_of(kernel));
+      const Series& own = frame_[declared(kernel).summary_column];
+      const Series& figure = own.has_any(kernel) ? own : headline_of(frame_, glossary_, kernel);
+      figures.emplace_back(label_of(kernel.front()), figure.column().unit == Unit::rate
+                                                         ? rate_of(kernel, figure)
+                                                         : result_of(kernel, figure));
     }
-    for (int index = 0; const Plateau& plateau : find_plateaus(sweep_of(triad_))) {
-      figures.emplace_back(fmt::format("stream triad, plateau {}", ++index),
-                           fmt::format("{} at {}{}", rate_text(plateau.rate),
+    for (int index = 0; const Plateau& plateau : find_plateaus(sweep_of(reference_))) {
+      figures.emplace_back(fmt::format("{}, plateau {}", label_of(reference_.front()), ++index),
+                           fmt::format("{} at {}{}",
+                                       rate_text(plateau.rate, gigabytes_per_second.name),
                                        human_bytes(plateau.first_bytes),
                                        plateau.last_bytes > plateau.first_bytes
                                            ? " to " + human_bytes(plateau.last_bytes)
@@ -58,6 +64,12 @@ public:
   }
 
 private:
+  [[nodiscard]] Headline declared(const Rows& kernel) const {
+    const Benchmark* benchmark =
+        glossary_.benchmark(frame_[column::benchmark].text(kernel.front()));
+    return benchmark != nullptr ? benchmark->headline : Headline{};
+  }
+
   [[nodiscard]] std::string label_of(RowIndex row) const {
     const std::string kind = frame_[family].text(row);
     const std::string name = frame_[column::name].text(row);
@@ -67,7 +79,7 @@ private:
   }
 
   [[nodiscard]] double bytes_of(RowIndex row) const {
-    return std::round(1e9 * rates_.number(row) * times_.number(row));
+    return std::round(gigabytes_per_second.size * bandwidths_.number(row) * times_.number(row));
   }
 
   /// A figure for each device: over its problems, the median of the fastest setup's executions.
@@ -90,26 +102,34 @@ private:
     return devices;
   }
 
-  [[nodiscard]] Rows largest(Rows rows) const {
+  /// The rows that do the most work.
+  [[nodiscard]] Rows largest(Rows rows, const Series& rates) const {
+    const auto work_of = [&](RowIndex row) { return rates.number(row) * times_.number(row); };
     double most = 0;
     for (const RowIndex row : rows) {
-      most = std::fmax(most, bytes_of(row));
+      most = std::fmax(most, work_of(row));
     }
-    std::erase_if(rows, [&](RowIndex row) { return bytes_of(row) < 0.9 * most; });
+    std::erase_if(rows, [&](RowIndex row) { return work_of(row) < 0.9 * most; });
     return rows;
   }
 
-  [[nodiscard]] std::string rate_of(const Rows& kernel) const {
+  [[nodiscard]] std::string rate_of(const Rows& kernel, const Series& figure) const {
     Rows fastest;
-    const std::vector<double> rates = per_device(largest(kernel), rates_, fastest);
+    const std::vector<double> rates = per_device(largest(kernel, figure), figure, fastest);
     const double rate = aggregate(rates, Aggregation::median);
-    Names parts{rate_text(rate)};
+    const std::string own_unit = frame_[unit_column_of(figure.name())].text(kernel.front());
+    const std::string unit = own_unit.empty() && &figure == &bandwidths_
+                                 ? std::string(gigabytes_per_second.name)
+                                 : own_unit;
+    Names parts{rate_text(rate, unit)};
     const double share = median_of(frame_[column::percent_of_peak], fastest);
-    if (frame_[family].text(kernel.front()) != "stream" && !triad_.empty()) {
+    if (&figure == &bandwidths_ && !reference_.empty() &&
+        !frame_[family].same(kernel.front(), reference_.front())) {
       Rows unused;
-      const double stream =
-          aggregate(per_device(largest(triad_), rates_, unused), Aggregation::median);
-      parts.push_back(fmt::format("{:.0f}% of triad", 100 * rate / stream));
+      const double reference =
+          aggregate(per_device(largest(reference_, figure), figure, unused), Aggregation::median);
+      parts.push_back(fmt::format("{:.0f}% of {}", 100 * rate / reference,
+                                  frame_[column::name].text(reference_.front())));
     } else if (!std::isnan(share)) {
       parts.push_back(fmt::format("{:.0f}% of peak", share));
     }
@@ -123,24 +143,29 @@ private:
       parts.emplace_back("in cache");
     }
     if (rates.size() > 1) {
-      parts.push_back("least " + rate_text(std::ranges::min(rates)));
+      parts.push_back("least " + rate_text(std::ranges::min(rates), unit));
     }
     return join(parts, ", ");
   }
 
-  [[nodiscard]] std::string time_of(const Rows& kernel) const {
-    const Series& overhead = frame_["overhead"];
-    const bool sleeps = overhead.has_any(kernel);
+  [[nodiscard]] std::string result_of(const Rows& kernel, const Series& figure) const {
     Rows unused;
-    const std::vector<double> times = per_device(kernel, sleeps ? overhead : times_, unused);
-    return human_seconds(aggregate(times, Aggregation::median)) + (sleeps ? " overhead" : "") +
-           (times.size() > 1 ? ", most " + human_seconds(std::ranges::max(times)) : "");
+    const std::vector<double> values = per_device(kernel, figure, unused);
+    const auto text_of = [&](double value) {
+      const Column& column = figure.column();
+      return column.unit == Unit::none ? rate_text(value, column.unit_name)
+                                       : display(column, value);
+    };
+    return text_of(aggregate(values, Aggregation::median)) +
+           (&figure == &times_ ? "" : " " + figure.name()) +
+           (values.size() > 1 ? ", most " + text_of(std::ranges::max(values)) : "");
   }
 
   [[nodiscard]] std::vector<std::pair<double, double>> sweep_of(const Rows& kernel) const {
     std::map<double, double> rates;
-    for (const Rows& size : group_rows(kernel, {&frame_["array-size"], &frame_["dtype"]})) {
-      const double rate = median_of(rates_, size);
+    const std::string kind = kernel.empty() ? "" : frame_[family].text(kernel.front());
+    for (const Rows& size : group_rows(kernel, problem_keys(frame_, glossary_, kind))) {
+      const double rate = median_of(bandwidths_, size);
       if (std::isfinite(rate) && std::isfinite(bytes_of(size.front()))) {
         rates[bytes_of(size.front())] = rate;
       }
@@ -151,11 +176,12 @@ private:
 
   const Frame& frame_;
   const Glossary& glossary_;
-  const Series& rates_;
+  const Series& bandwidths_;
   const Series& times_;
   Rows rows_;
   std::vector<Rows> kernels_;
-  Rows triad_;
+  /// The rows of the case that other bandwidths are set against.
+  Rows reference_;
 };
 
 /// The lines of all models stay together by family, and a family's in the order of measuring.

@@ -8,13 +8,11 @@
 #include <xxhash.h>
 
 #include <map>
-#include <mutex>
 #include <sys/stat.h>
 
 namespace gbench {
 namespace {
 
-std::mutex mutex;
 /// The files that this run has checked or written.
 std::map<std::string, fs::path> sound_files;
 
@@ -73,7 +71,6 @@ std::string digest(std::string_view text) {
 }
 
 std::optional<fs::path> find_cached(const std::string& name) {
-  const std::scoped_lock lock(mutex);
   const auto known = sound_files.find(name);
   const fs::path file = known != sound_files.end() ? known->second : cache_folder() / name;
   if (std::error_code unreadable; !fs::exists(file, unreadable)) {
@@ -88,12 +85,10 @@ std::optional<fs::path> find_cached(const std::string& name) {
 }
 
 fs::path store_cached(const std::string& name, const std::string& content) {
-  const std::scoped_lock lock(mutex);
   return sound_files[name] = store(name, content + seal_of(name, content));
 }
 
 fs::path store_log(const std::string& name, const std::string& text) {
-  const std::scoped_lock lock(mutex);
   return store(name, text);
 }
 

@@ -19,7 +19,7 @@ std::string digest(std::string_view text);
 std::optional<fs::path> find_cached(const std::string& name);
 
 /// Puts a file into the cache, or else into a folder for this run alone. Throws FileError if
-/// neither can be written. Several threads may call it.
+/// neither can be written.
 fs::path store_cached(const std::string& name, const std::string& content);
 /// Likewise, for text that people read.
 fs::path store_log(const std::string& name, const std::string& text);

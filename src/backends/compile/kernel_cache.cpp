@@ -1,11 +1,9 @@
 #include "backends/compile/kernel_cache.hpp"
 
-#include "backends/compile/sources.hpp"
 #include "base/text.hpp"
 #include "gbench/errors.hpp"
 
 #include <algorithm>
-#include <future>
 #include <map>
 
 namespace gbench {
@@ -52,25 +50,6 @@ std::string stamp_user_headers(const Names& flags) {
   return result;
 }
 
-std::string name_of(const std::string& source, const Compiler& compiler) {
-  // Releases that share a cache must not meet each other's kind of file.
-  const std::string file_layout = "sealed";
-  return digest(join({source, compiler.version, compiler.target, join(compiler.flags, "\n"),
-                      stamp_user_headers(compiler.flags), file_layout},
-                     std::string_view("\0", 1))) +
-         compiler.output_extension;
-}
-
-/// The file is in the cache afterwards if this succeeded.
-Outcome compile_to(const std::string& name, const std::string& source, const Compiler& compiler) {
-  const TemporaryFolder work;
-  Outcome outcome = compiler.run(source, work.path() / name);
-  if (outcome.status == 0 && fs::exists(work.path() / name)) {
-    store_cached(name, read_file(work.path() / name));
-  }
-  return outcome;
-}
-
 std::string first_error(const Outcome& outcome) {
   const Names lines = split(trim(outcome.output), '\n');
   const auto found = std::ranges::find_if(lines, [](const std::string& line) {
@@ -82,49 +61,22 @@ std::string first_error(const Outcome& outcome) {
 
 } // namespace
 
-fs::path compile_cached(const Program& program, const Point& point, const Compiler& compiler) {
-  const std::string source = program_source(program, point);
-  const std::string name = name_of(source, compiler);
-  // A sweep over sizes would otherwise repeat one failed compilation at every point.
-  static std::map<std::string, std::string> failures;
-  if (!failures.contains(name)) {
-    if (const std::optional<fs::path> cached = find_cached(name)) {
-      return *cached;
-    }
-    const Outcome outcome = compile_to(name, source, compiler);
-    if (const std::optional<fs::path> compiled = find_cached(name)) {
-      return *compiled;
-    }
-    const fs::path log = store_log(fs::path(name).replace_extension("log"), outcome.output);
-    failures[name] = fmt::format("{} could not compile {}; its output is in {}\n{}", compiler.name,
-                                 program.file, log.string(), first_error(outcome));
-  }
-  throw PointFailure("{}", failures[name]);
+std::string cache_name(const std::string& source, const Compiler& compiler) {
+  // Releases that share a cache must not meet each other's kind of file.
+  const std::string file_layout = "sealed";
+  return digest(join({source, compiler.version, compiler.target, join(compiler.flags, "\n"),
+                      stamp_user_headers(compiler.flags), file_layout},
+                     std::string_view("\0", 1))) +
+         compiler.output_extension;
 }
 
-void CompileBatch::add(const Program& program, const Point& point, const Compiler& compiler) {
-  const std::string source = program_source(program, point);
-  if (const std::string name = name_of(source, compiler);
-      !missing_.contains(name) && !find_cached(name)) {
-    missing_.try_emplace(name, source, compiler);
-  }
-}
-
-void CompileBatch::run(int threads) {
-  std::mutex mutex;
-  const auto take = [&] {
-    const std::scoped_lock lock(mutex);
-    return missing_.empty() ? decltype(missing_)::node_type{} : missing_.extract(missing_.begin());
-  };
-  const auto work = [&] {
-    for (auto entry = take(); !entry.empty(); entry = take()) {
-      compile_to(entry.key(), entry.mapped().first, entry.mapped().second);
-    }
-  };
-  std::vector<std::future<void>> workers(
-      std::min(static_cast<std::size_t>(threads), missing_.size()));
-  std::ranges::generate(workers, [&] { return std::async(std::launch::async, work); });
-  std::ranges::for_each(workers, &std::future<void>::get);
+Compiled compile(const std::string& source, const Compiler& compiler) {
+  const TemporaryFolder work;
+  const fs::path output = work.path() / ("image" + compiler.output_extension);
+  const Outcome outcome = compiler.run(source, output);
+  return {.image = outcome.status == 0 && fs::exists(output) ? read_file(output) : "",
+          .log = outcome.output,
+          .first_error = first_error(outcome)};
 }
 
 } // namespace gbench

@@ -1,23 +1,25 @@
 #pragma once
 
+// Compiling one source text, and the name under which the result is kept.
+
 #include "backends/compile/cache_folder.hpp"
 #include "backends/compile/compiler.hpp"
 
-#include <map>
-
 namespace gbench {
 
-/// The compiled program, from the cache or put into it. Throws PointFailure.
-fs::path compile_cached(const Program& program, const Point& point, const Compiler& compiler);
+/// Changes with everything that decides the compiler's output.
+std::string cache_name(const std::string& source, const Compiler& compiler);
 
-/// Fills the cache with several programs at once. What fails is left for compile_cached to report.
-class CompileBatch {
-public:
-  void add(const Program& program, const Point& point, const Compiler& compiler);
-  void run(int threads);
-
-private:
-  std::map<std::string, std::pair<std::string, Compiler>> missing_;
+struct Compiled {
+  /// Empty if the compiler failed.
+  std::string image;
+  /// All that the compiler printed.
+  std::string log;
+  /// The line of the log that says most about a failure.
+  std::string first_error;
 };
+
+/// Throws PointFailure if the compiler does not start.
+Compiled compile(const std::string& source, const Compiler& compiler);
 
 } // namespace gbench

@@ -16,7 +16,8 @@ const std::map<std::string_view, std::string_view>& embedded_kernels();
 /// that it includes in place. Follows the point's --kernel-dir. Throws PointFailure.
 std::string program_source(const Program& program, const Point& point);
 
-/// Throws InvalidPoint unless the point's --kernel-dir, if any, holds the program's file.
+/// Notes each file of the program that the point's --kernel-dir lacks, and that therefore comes
+/// from the binary. Throws InvalidPoint if the folder has no kernel at all.
 void check_kernel_dir(const Program& program, const Point& point);
 
 } // namespace gbench

@@ -1,6 +1,5 @@
 #include "backends/cpu/cpu_backend.hpp"
 
-#include "backends/compile/kernel_cache.hpp"
 #include "backends/cpu/cpu_stopwatch.hpp"
 #include "backends/cpu/host_memory.hpp"
 #include "backends/cpu/processor.hpp"
@@ -40,9 +39,10 @@ std::optional<PerfEvent> event_of(const Point& point) {
 
 class CpuDevice : public OpenDevice {
 public:
-  CpuDevice(const DeviceInfo& info, LoadedModules<SharedLibrary>& libraries, Point point)
-      : info_(info), libraries_(libraries), point_(std::move(point)),
-        team_(static_cast<int>(point_[options::threads])), stopwatch_(team_, event_of(point_)) {}
+  CpuDevice(const DeviceInfo& info, LoadedModules<SharedLibrary>& libraries, const Point& point,
+            const Images& images)
+      : info_(info), libraries_(libraries), images_(images),
+        team_(static_cast<int>(point[options::threads])), stopwatch_(team_, event_of(point)) {}
 
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
 
@@ -60,7 +60,7 @@ public:
 
   Kernel load(const Program& program, const std::string& entry) override {
     team_.release_main_thread();
-    const fs::path image = compile_cached(program, point_, host_compiler(program, point_));
+    const fs::path image = images_.file_of(program);
     const SharedLibrary library =
         libraries_.get(image, [&] { return SharedLibrary(image, "omp_get_thread_num"); });
     team_.adopt(library);
@@ -81,7 +81,7 @@ public:
 private:
   const DeviceInfo& info_;
   LoadedModules<SharedLibrary>& libraries_;
-  Point point_;
+  const Images& images_;
   Team team_;
   CpuStopwatch stopwatch_;
 };
@@ -121,8 +121,8 @@ public:
     return host_compiler(program, point);
   }
 
-  std::unique_ptr<OpenDevice> open(const Point& point) override {
-    return std::make_unique<CpuDevice>(devices_.front(), libraries_, point);
+  std::unique_ptr<OpenDevice> open(const Point& point, const Images& images) override {
+    return std::make_unique<CpuDevice>(devices_.front(), libraries_, point, images);
   }
 
 private:

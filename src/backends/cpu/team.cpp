@@ -1,6 +1,5 @@
 #include "backends/cpu/team.hpp"
 
-#include "base/crashes.hpp"
 #include "base/text.hpp"
 #include "gbench/errors.hpp"
 #include "gbench/options.hpp"
@@ -26,7 +25,6 @@ void Team::adopt(const SharedLibrary& library) {
   library_ = library;
   const bool pin = !user_places_threads();
   const int started = run([&](int thread) {
-    prepare_thread_for_crash();
     if (pin) {
       topology().pin(thread, threads_);
     }

@@ -22,7 +22,7 @@ public:
   /// Sizes and pins the library's team. Throws PointFailure if it comes out another size.
   void adopt(const SharedLibrary& library);
 
-  /// Compilers and OpenMP runtimes inherit the main thread's affinity, and must not start on
+  /// OpenMP runtimes and Python inherit the main thread's affinity, and must not start on
   /// its one core.
   void release_main_thread() const { topology().set_affinity(process_affinity_); }
 

@@ -1,6 +1,5 @@
 #include "backends/gpu/gpu_backend.hpp"
 
-#include "backends/compile/kernel_cache.hpp"
 #include "backends/gpu/gpu_stopwatch.hpp"
 #include "backends/loaded_modules.hpp"
 #include "base/shared_library.hpp"
@@ -22,8 +21,7 @@ struct GpuBackend::Gpu {
 
 class GpuBackend::GpuDevice : public OpenDevice {
 public:
-  GpuDevice(Backend& backend, Gpu& gpu, Point point)
-      : backend_(backend), gpu_(gpu), runtime_(*gpu.runtime), point_(std::move(point)) {}
+  GpuDevice(Gpu& gpu, const Images& images) : gpu_(gpu), runtime_(*gpu.runtime), images_(images) {}
 
   [[nodiscard]] const DeviceInfo& info() const override { return gpu_.info; }
 
@@ -55,7 +53,7 @@ public:
       return runtime_.find_kernel(module_of(program), entry);
     }
     using Entry = const char* (*)(const void* arguments, void* stream);
-    const auto function = SharedLibrary(compile(program)).symbol<Entry>(entry.c_str());
+    const auto function = SharedLibrary(images_.file_of(program)).symbol<Entry>(entry.c_str());
     return Kernel([function, entry, stream = runtime_.stream()](const Shape&, const void* arguments,
                                                                 std::size_t) {
       if (const char* error = function(arguments, stream)) {
@@ -99,19 +97,14 @@ public:
   }
 
 private:
-  fs::path compile(const Program& program) {
-    return compile_cached(program, point_, backend_.compiler(program, point_));
-  }
-
   Module module_of(const Program& program) {
-    const fs::path image = compile(program);
+    const fs::path image = images_.file_of(program);
     return gpu_.modules.get(image, [&] { return runtime_.load_module(read_file(image)); });
   }
 
-  Backend& backend_;
   Gpu& gpu_;
   GpuRuntime& runtime_;
-  Point point_;
+  const Images& images_;
 };
 
 GpuBackend::GpuBackend() = default;
@@ -148,9 +141,8 @@ std::vector<Program> GpuBackend::own_programs() {
   return {timing_program()};
 }
 
-std::unique_ptr<OpenDevice> GpuBackend::open(const Point& point) {
-  return std::make_unique<GpuDevice>(*this, activate(static_cast<int>(point[options::device])),
-                                     point);
+std::unique_ptr<OpenDevice> GpuBackend::open(const Point& point, const Images& images) {
+  return std::make_unique<GpuDevice>(activate(static_cast<int>(point[options::device])), images);
 }
 
 } // namespace gbench

@@ -16,7 +16,7 @@ public:
   const std::vector<DeviceInfo>& devices() final;
   std::uint64_t free_memory(int id) final;
   std::vector<Program> own_programs() final;
-  std::unique_ptr<OpenDevice> open(const Point& point) final;
+  std::unique_ptr<OpenDevice> open(const Point& point, const Images& images) final;
   /// Each has a stream of its own.
   virtual std::unique_ptr<GpuRuntime> make_runtime(int id) = 0;
 

@@ -12,7 +12,14 @@
 namespace gbench {
 namespace {
 
-using python::Worker;
+using python::Interpreter;
+
+/// What an interpreter says of the framework that it has.
+struct Installation {
+  std::string version;
+  /// The name of JAX's first GPU.
+  std::string gpu;
+};
 
 class PythonBackend : public Backend {
 public:
@@ -52,11 +59,11 @@ public:
                    fmt::format("Numba runs at most a thread for each CPU, which is {} here",
                                topology().hardware_threads()));
     }
-    worker_for(point);
+    const bool has_gpu = !installation_for(point).gpu.empty();
     if (framework_ == "jax") {
       point.set(options::threads, Unset{});
-      if (point.choose(options::platform, gpu_.empty() ? "cpu" : "gpu") == "gpu" && gpu_.empty()) {
-        throw NoDevice("--platform gpu: the JAX of {} finds no GPU", interpreter_);
+      if (point.choose(options::platform, has_gpu ? "gpu" : "cpu") == "gpu" && !has_gpu) {
+        throw NoDevice("--platform gpu: the JAX of {} finds no GPU", point[options::python]);
       }
     }
   }
@@ -65,7 +72,7 @@ public:
     if (point.value_or(options::platform, "cpu") == "cpu") {
       return device;
     }
-    DeviceInfo gpu{.backend = "", .name = gpu_, .architecture = ""};
+    DeviceInfo gpu{.backend = "", .name = installation_for(point).gpu, .architecture = ""};
     try {
       gpu = machine_.devices(machine_.present_gpu_backend()).front();
     } catch (const NoDevice&) {
@@ -82,16 +89,22 @@ public:
   Compiler compiler(const Program& program, const Point& point) override {
     Compiler compiler = cpu_.compiler({.file = "", .trusted = true}, point);
     if (program.code == Code::python) {
-      worker_for(point);
-      compiler.version = version_;
+      compiler.version = installation_for(point).version;
     }
     return compiler;
   }
 
-  std::unique_ptr<OpenDevice> open(const Point& point) override {
-    worker_for(point)->ask({{"do", "choose"},
-                            {"threads", point.value_or(options::threads, 0)},
-                            {"platform", point.value_or(options::platform, "cpu")}});
+  std::unique_ptr<OpenDevice> open(const Point& point, const Images& images) override {
+    // One interpreter serves a whole sweep. After it has died, the next point gets a new one.
+    if (!running_ || !running_->is_alive() || running_program_ != point[options::python]) {
+      running_program_ = point[options::python];
+      running_.reset();
+      running_ = std::make_shared<Interpreter>(running_program_);
+    }
+    running_->ask({{"do", "choose"},
+                   {"name", framework_},
+                   {"threads", point.value_or(options::threads, 0)},
+                   {"platform", point.value_or(options::platform, "cpu")}});
     Point verifying = point;
     verifying.set(options::threads, std::int64_t{topology().cores()});
     // No GPU has a larger cache than this.
@@ -99,15 +112,16 @@ public:
     const std::uint64_t caches = point.value_or(options::platform, "cpu") == "gpu"
                                      ? gpu_cache
                                      : topology().total_cache_bytes();
-    return python::make_device(cpu_.open(verifying), worker_, point, eviction_factor * caches);
+    return python::make_device(cpu_.open(verifying, images), running_, point,
+                               eviction_factor * caches);
   }
 
 private:
-  /// One worker serves a whole sweep. After it has died, the next point gets a new one.
-  Worker* worker_for(const Point& point) {
+  /// The interpreter that is asked ends at once, since JAX would hold on to the GPU.
+  const Installation& installation_for(const Point& point) {
     const std::string& interpreter = point[options::python];
-    if (worker_ && worker_->is_alive() && interpreter == interpreter_) {
-      return worker_.get();
+    if (installations_.contains(interpreter)) {
+      return installations_.at(interpreter);
     }
     if (find_program(interpreter).empty()) {
       throw NoDevice(
@@ -115,29 +129,24 @@ private:
           interpreter, framework_);
     }
     try {
-      worker_ = std::make_shared<Worker>(interpreter);
-      const nlohmann::json facts = worker_->ask({{"do", "describe"}, {"name", framework_}});
-      version_ = facts.at("version");
-      gpu_ = facts.at("gpu").is_string() ? facts.at("gpu") : "";
+      const nlohmann::json facts =
+          Interpreter(interpreter).ask({{"do", "describe"}, {"name", framework_}});
+      return installations_[interpreter] = {facts.at("version"),
+                                            facts.at("gpu").is_string() ? facts.at("gpu") : ""};
     } catch (const PointFailure& error) {
-      worker_.reset();
       throw NoDevice("{} cannot run {}: {}\ninstall it with `{} -m pip install {}`, or name "
                      "another Python with --python",
                      interpreter, framework_, error.what(), shell_word(interpreter), framework_);
     }
-    interpreter_ = interpreter;
-    return worker_.get();
   }
 
   std::string framework_;
   Machine& machine_;
   Backend& cpu_;
   std::vector<DeviceInfo> devices_;
-  std::shared_ptr<Worker> worker_;
-  std::string interpreter_;
-  std::string version_;
-  /// The name of JAX's first GPU.
-  std::string gpu_;
+  std::map<std::string, Installation> installations_;
+  std::shared_ptr<Interpreter> running_;
+  std::string running_program_;
 };
 
 } // namespace

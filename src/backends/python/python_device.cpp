@@ -1,8 +1,6 @@
 #include "backends/python/python_device.hpp"
 
 #include "backends/compile/sources.hpp"
-#include "base/console.hpp"
-#include "base/signals.hpp"
 #include "base/text.hpp"
 #include "gbench/errors.hpp"
 #include "gbench/options.hpp"
@@ -36,7 +34,7 @@ Json constants_of(const Program& program) {
 
 class PythonDevice : public OpenDevice, private Stopwatch {
 public:
-  PythonDevice(std::unique_ptr<OpenDevice> cpu, std::shared_ptr<Worker> worker, Point point,
+  PythonDevice(std::unique_ptr<OpenDevice> cpu, std::shared_ptr<Interpreter> worker, Point point,
                std::uint64_t eviction_bytes)
       : cpu_(std::move(cpu)), worker_(std::move(worker)), point_(std::move(point)),
         eviction_bytes_(eviction_bytes) {}
@@ -148,13 +146,8 @@ private:
                                    {"strides", view.byte_strides},
                                    {"is-result", view.is_result}});
     }
-    const bool lists = binding->second == 0 && point_.value_or(options::print_jaxpr, false);
-    request["listing"] = lists;
-    worker_->take_output();
+    request["listing"] = binding->second == 0 && point_.value_or(options::print_jaxpr, false);
     worker_->ask(request, descriptors);
-    if (lists) {
-      console::print(worker_->take_output());
-    }
     return binding->second;
   }
 
@@ -181,7 +174,7 @@ private:
   }
 
   std::unique_ptr<OpenDevice> cpu_;
-  std::shared_ptr<Worker> worker_;
+  std::shared_ptr<Interpreter> worker_;
   Point point_;
   std::uint64_t eviction_bytes_;
   std::map<const std::byte*, int> descriptors_;
@@ -194,7 +187,7 @@ private:
 } // namespace
 
 std::unique_ptr<OpenDevice> make_device(std::unique_ptr<OpenDevice> cpu,
-                                        std::shared_ptr<Worker> worker, Point point,
+                                        std::shared_ptr<Interpreter> worker, Point point,
                                         std::uint64_t eviction_bytes) {
   return std::make_unique<PythonDevice>(std::move(cpu), std::move(worker), std::move(point),
                                         eviction_bytes);

@@ -57,12 +57,13 @@ Case make_case(const Point& point, Device& device, const Implementation& impleme
 Benchmark declare(Kind kind, Benchmark benchmark, const Implementation& implementation) {
   const Names words = split(benchmark.path, ' ');
   benchmark.path = fmt::format("histogram {} {} {}", words[0], name_of(kind), words[1]);
-  benchmark.traffic = "The samples of the active channels, and the counts, each once. Zeroing the "
-                      "counts and any preparation are timed. bandwidth is those bytes over the "
-                      "median time, in GB/s.";
+  benchmark.work =
+      memory_traffic("The samples of the active channels, and the counts, each once. Zeroing the "
+                     "counts and any preparation are timed. bandwidth is those bytes over the "
+                     "median time, in GB/s.");
   benchmark.example = "--bins '[32,2000,60000]' --entropy '[1,0.201]'";
   benchmark.first_choice = kind == Kind::even;
-  benchmark.averages_bandwidth = true;
+  benchmark.headline.averages_rate = true;
   const Parameters problem = problem_parameters(kind);
   benchmark.parameters.insert(benchmark.parameters.begin(), problem.begin(), problem.end());
   benchmark.columns = {{.name = scratch_column, .unit = Unit::bytes}};

@@ -32,6 +32,7 @@ const Flag shared_table{{.name = "shared-table",
                          .tries = {"[false,true]"}}};
 
 const Integer block_size{{.name = "block-size",
+                          .unit = "threads",
                           .help = "Threads in a block",
                           .when_unset = "1024, or fewer for a small input",
                           .minimum = 32,

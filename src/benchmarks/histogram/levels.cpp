@@ -9,19 +9,10 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
-#include <map>
 #include <random>
 
 namespace gbench::histogram {
 namespace {
-
-/// A sweep needs the levels several times, and a pipe can be read only once.
-const std::string& content_of(const std::string& file) {
-  static std::map<std::string, std::string> contents;
-  const auto known = contents.find(file);
-  return known != contents.end() ? known->second
-                                 : contents.emplace(file, read_file(file)).first->second;
-}
 
 /// Numbers are ASCII, so dropping zeros and byte order marks reads UTF-8 and UTF-16 alike.
 Names lines_of(std::string text) {
@@ -133,7 +124,7 @@ std::vector<Rank> generate(const Point& point, const Problem& problem) {
 std::vector<Exact> read_levels(const std::string& file, const SampleType& type) {
   std::vector<Exact> levels;
   int number = 0;
-  for (const std::string& line : lines_of(content_of(file))) {
+  for (const std::string& line : lines_of(read_file_once(file))) {
     ++number;
     const std::string_view cell = cell_of(line);
     const std::optional<Exact> level = type->floating ? parse<double>(cell) : parse<Exact>(cell);

@@ -35,6 +35,7 @@ const Text counter_type{{.name = "counter-type",
 
 const Integer elements{{.name = "elements",
                         .role = Role::problem,
+                        .unit = "samples",
                         .help = "Samples in each channel",
                         .when_unset = "268,000,000 on a GPU and 50,000,000 on a CPU, if they fit",
                         .minimum = 1,
@@ -88,6 +89,7 @@ const Integer active_channels{{.name = "active-channels",
 
 const Real entropy{{.name = "entropy",
                     .role = Role::problem,
+                    .unit = "bits",
                     .help = "Of each bit: 1, 0.811, 0.544, 0.337, 0.201, or 0 for a single value",
                     .when_unset = "1",
                     .nvbench_axis = "Entropy"}};

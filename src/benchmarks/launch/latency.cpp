@@ -31,6 +31,7 @@ const Flag event{{.name = "event",
 
 const Real timer{{.name = "timer",
                   .role = Role::problem,
+                  .unit = "µs",
                   .help = "Each kernel busy-waits this long; 0 for an empty kernel",
                   .fallback = "0",
                   .maximum = max_microseconds,
@@ -48,6 +49,7 @@ const Integer nodes{{.name = "nodes",
 const Integer batch{
     {.name = "batch",
      .role = Role::problem,
+     .unit = "launches",
      .help = "Launches before one wait, or barriers in a region. The time is per launch",
      .when_unset = "100",
      .minimum = 1,
@@ -227,13 +229,14 @@ Benchmark declare(const std::string& backend, DeviceKind kind, const std::string
           .example = "-g -t 5 -i 500",
           .device = kind,
           .parameters = parameters,
+          .nvbench_name = {"kernel_launch", &cold},
           .columns = {p99},
           .table_columns = {"median-time", "avg-time", "p99-time", "noise", "batch-time"},
           .time_unit = Unit::microseconds,
           .smoke_tests = {"--timer [0,3] --nodes 7 --batch 5", "--cold"},
-          .habits =
+          .sampling_defaults =
               [](const Point& point) {
-                return Habits{point[cold] ? Cache::cold : Cache::warm, !point[cold]};
+                return SamplingDefaults{point[cold] ? Cache::cold : Cache::warm, !point[cold]};
               },
           .rows = [kind](const Point& point) { return rows(point, kind); },
           .check = check,

@@ -7,6 +7,7 @@ namespace {
 
 const Real duration{{.name = "duration-us",
                      .role = Role::problem,
+                     .unit = "µs",
                      .help = "How long the kernel busy-waits. nvbench's --axis 'Duration (us)=...' "
                              "sets it too",
                      .fallback = "[0:100:5]",
@@ -41,8 +42,10 @@ Benchmark declare(const std::string& backend, DeviceKind kind, const std::string
       .summary = summary,
       .example = "--duration-us '[25,50,75]'",
       .device = kind,
+      .headline = {.summary_column = overhead.name},
       .parameters = {&duration},
       .takes_nvbench_axes = true,
+      .nvbench_name = {"sleep_kernel"},
       .columns = {overhead},
       .table_columns = {"time", "overhead", "noise", "samples", "cpu-time", "batch-time"},
       .smoke_tests = {"--duration-us [0,30.5]"},

@@ -9,6 +9,7 @@
 namespace gbench::stencils::cpu {
 
 const Option<Tuple> block_size{{.name = "block-size",
+                                .unit = "points",
                                 .help = "The tile of points that a thread takes at a time",
                                 .when_unset = "chosen for the strategy and the domain",
                                 .minimum = 1,
@@ -18,6 +19,7 @@ const Option<Tuple> block_size{{.name = "block-size",
 
 const Option<Tuple> column_block_size{
     {.name = "block-size",
+     .unit = "points",
      .help = "The columns that a thread takes at a time, along i and j",
      .when_unset = "chosen for the strategy and the domain",
      .minimum = 1,
@@ -26,6 +28,7 @@ const Option<Tuple> column_block_size{
      .tries = {"[8-512:*2]", "[1-8:*2]"}}};
 
 const Integer vector_size{{.name = "vector-size",
+                           .unit = "elements",
                            .help = "Elements in an explicit vector: a power of two",
                            .when_unset = "the widest that the CPU has",
                            .minimum = 1,
@@ -38,6 +41,7 @@ const Flag streaming_stores{{.name = "streaming-stores",
                              .tries = {"[false,true]"}}};
 
 const Integer prefetch_bytes{{.name = "prefetch-distance",
+                              .unit = "bytes",
                               .help = "How far ahead inputs are prefetched; 0 for not at all",
                               .when_unset = "chosen for fields beyond the caches",
                               .maximum = 1 << 20,

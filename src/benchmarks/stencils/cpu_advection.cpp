@@ -10,6 +10,7 @@ using cpu::column_block_size;
 using cpu::vector_size;
 
 const Integer prefetch_levels{{.name = "prefetch-distance",
+                               .unit = "levels",
                                .help = "How far up inputs are prefetched; 0 for not at all",
                                .when_unset = "chosen for the strategy",
                                .maximum = 1 << 20,

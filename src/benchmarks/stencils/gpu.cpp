@@ -9,6 +9,7 @@
 namespace gbench::stencils::gpu {
 
 const Option<Tuple> block_size{{.name = "block-size",
+                                .unit = "points",
                                 .help = "The tile of points that a block of threads owns",
                                 .when_unset = "chosen for the strategy",
                                 .minimum = 1,
@@ -17,6 +18,7 @@ const Option<Tuple> block_size{{.name = "block-size",
                                 .tries = {"[32-1024:*2]", "[1-64:*2]", "[1-8:*2]"}}};
 
 const Option<Tuple> column_block_size{{.name = "block-size",
+                                       .unit = "points",
                                        .help = "Columns, and threads, in a block along i and j",
                                        .when_unset = "chosen for the strategy",
                                        .minimum = 1,

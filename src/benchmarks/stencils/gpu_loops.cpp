@@ -20,6 +20,7 @@ const Option<Tuple> bricks::threads_per_block{
 
 const Integer bricks::band{
     {.name = "band",
+     .unit = "blocks",
      .help = "Blocks of rows that go through all planes before the next; 0 for plane after plane",
      .when_unset = "some 2 MB of a plane, if the stencil reaches into other planes",
      .maximum = 1 << 20}};

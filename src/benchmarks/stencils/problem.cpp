@@ -10,6 +10,7 @@ namespace option {
 
 const Option<Tuple> halo{{.name = "halo",
                           .role = Role::problem,
+                          .unit = "points",
                           .help = "Points on either side of the domain",
                           .fallback = "3 3 3",
                           .maximum = 1e6,

@@ -11,6 +11,7 @@ namespace gbench::stencils {
 namespace option {
 
 const Integer storage_block_size{{.name = "storage-block-size",
+                                  .unit = "points",
                                   .help = "Points along i in a chunk",
                                   .when_unset = "a cache line, or a vector",
                                   .minimum = 1,

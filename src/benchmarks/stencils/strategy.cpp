@@ -126,13 +126,13 @@ Benchmark declare(const Runner& runner, const Strategy& strategy) {
                                           basic ? "basic" : name_of(stencil),
                                           is_named ? strategy.name : name_of(stencil)),
                       .summary = is_named ? strategy.summary : summary_of(stencil),
-                      .traffic = traffic_of(stencil),
+                      .work = memory_traffic(traffic_of(stencil)),
                       .example = "--domain '[n=128-1024:*2]' '[n=]' 80 --dtype float32",
                       .device = runner.device,
                       .code = runner.framework.empty() ? Code::kernels : Code::python,
                       .framework = runner.framework,
                       .fastest = strategy.name == "tuned",
-                      .averages_bandwidth = true,
+                      .headline = {.averages_rate = true},
                       .parameters = problem_parameters(stencil),
                       .columns = runner.columns};
   for (const Parameters& more :

@@ -29,6 +29,7 @@ const std::vector<Architecture> architectures{
 const std::string generic = "gcc-vec";
 
 const Integer offset{{.name = "offset",
+                      .unit = "elements",
                       .help = "Elements by which each array is displaced against the one before",
                       .when_unset = "17 cache lines",
                       .maximum = 1e9,
@@ -46,6 +47,7 @@ const Text architecture{
      .choices = {{generic}, {"x86-sse"}, {"x86-avx"}, {"x86-avx512"}, {"arm-neon"}}}};
 
 const Integer vector_size{{.name = "vector-size",
+                           .unit = "elements",
                            .help = "Elements in a vector: a power of two, or 0 to choose",
                            .when_unset = "the architecture's",
                            .maximum = 64,
@@ -66,6 +68,7 @@ const Integer streams{{.name = "streams",
                        .tries = {"[1-8:*2]"}}};
 
 const Integer prefetch_distance{{.name = "prefetch-distance",
+                                 .unit = "bytes",
                                  .help = "How far ahead inputs are prefetched; 0 for not at all",
                                  .when_unset = "chosen for the kernel",
                                  .maximum = 1 << 20,

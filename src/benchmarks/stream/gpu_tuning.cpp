@@ -11,12 +11,14 @@
 namespace gbench::stream::gpu {
 
 const Integer block_size{{.name = "block-size",
+                          .unit = "threads",
                           .help = "Threads in a block",
                           .when_unset = "chosen for the device and the size",
                           .minimum = 1,
                           .tries = {"[64-1024:*2]"}}};
 
 const Integer vector_size{{.name = "vector-size",
+                           .unit = "elements",
                            .help = "Neighbouring elements that a thread takes together",
                            .when_unset = "16 bytes",
                            .minimum = 1,
@@ -77,6 +79,7 @@ const Text store_cache_modifier{{.name = "store-cache-modifier",
 
 const Integer prefetch_distance{
     {.name = "prefetch-distance",
+     .unit = "bytes",
      .help = "How far ahead the bulk copy engine fetches inputs into L2 (Hopper and later)",
      .when_unset = "chosen for the device, the kernel and the size",
      .maximum = 1 << 30,
@@ -85,6 +88,7 @@ const Integer prefetch_distance{
 
 const Integer shared_memory{
     {.name = "shared-memory",
+     .unit = "bytes",
      .help = "Shared memory that each block holds unused, so that fewer blocks run at once",
      .when_unset = "chosen for the device, the kernel and the size",
      .maximum = 48 * 1024,

@@ -56,6 +56,7 @@ std::vector<PlannedCase> kernel_cases(const Point& point) {
 
 const Integer array_size{{.name = "array-size",
                           .role = Role::problem,
+                          .unit = "elements",
                           .help = "Elements in each array, or its size in bytes (4GiB, 500MB)",
                           .when_unset = "far beyond the caches, within the free memory",
                           .minimum = 1,
@@ -138,13 +139,13 @@ Plan plan_kernels(const Point& point, const std::function<void(Point&, const Tra
 }
 
 Benchmark with_problem(Benchmark benchmark) {
-  benchmark.traffic =
+  benchmark.work = memory_traffic(
       "copy (a = b) and scale (a = s*b) move 2 arrays; add (a = b + c) and triad (a = b + s*c) 3; "
       "nstream (a += b + s*c) 4; dot (sum of b*c) 2; read (sum of b) and write (a = s) 1. "
-      "bandwidth is those bytes over the best time, in MB/s (10^6 bytes).";
-  benchmark.habits = [](const Point&) { return Habits{.cache = Cache::warm}; };
-  benchmark.headline = Headline::best;
-  benchmark.rate_unit = RateUnit::megabytes;
+      "bandwidth is those bytes over the best time, in MB/s (10^6 bytes).",
+      megabytes_per_second);
+  benchmark.sampling_defaults = [](const Point&) { return SamplingDefaults{.cache = Cache::warm}; };
+  benchmark.headline = {.time = Statistic::best, .reference_case = "triad"};
   benchmark.parameters.insert(benchmark.parameters.begin(), {&array_size, &dtype, &kernels});
   benchmark.rows = kernel_cases;
   const std::string every_kernel = "--kernels [copy,scale,add,triad,nstream,dot,read,write] ";

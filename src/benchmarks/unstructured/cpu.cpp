@@ -19,6 +19,7 @@ const Integer tile_levels{{.name = "tile-levels",
                            .tries = {"[1-16:*2]"}}};
 
 const Integer vector_size{{.name = "vector-size",
+                           .unit = "elements",
                            .help = "The SIMD length that the innermost loop is asked for",
                            .when_unset = "32 bytes where that loop is contiguous, else 1",
                            .minimum = 1,
@@ -132,10 +133,11 @@ Benchmark declare(MeshStencil stencil, const std::string& name, const std::strin
   Benchmark benchmark{
       .path = "unstructured openmp basic " + name,
       .summary = summary,
-      .traffic = "Each field once, without the neighbour tables. bandwidth is those bytes over the "
-                 "median time, in GB/s.",
+      .work = memory_traffic(
+          "Each field once, without the neighbour tables. bandwidth is those bytes over the "
+          "median time, in GB/s."),
       .example = "--domain 512 512 80 --nproma '[1-64:*4]' --layout 2 0 1",
-      .averages_bandwidth = true,
+      .headline = {.averages_rate = true},
       .parameters = {&field_option::domain, &option::skip_values, &field_option::dtype,
                      &option::layout, &option::nproma, &option::table_layout, &option::table_type,
                      &tile_levels, &vector_size, &streaming_stores, &options::perf_counter,

@@ -27,6 +27,7 @@ const Option<Tuple> option::layout{
 
 const Integer option::nproma{{.name = "nproma",
                               .role = Role::problem,
+                              .unit = "elements",
                               .help = "Vertices or edges in a block",
                               .fallback = "1",
                               .minimum = 1,

@@ -10,10 +10,13 @@
 namespace gbench::nvbench {
 namespace {
 
-std::string section_name(const Row& row, bool several_benchmarks) {
-  Names words = several_benchmarks ? split(row.text(column::benchmark), ' ') : Names{};
-  words.push_back(
-      benchmark_name(row.text(column::name), row.text(column::metric), row["cold"] == Value{true}));
+std::string section_name(const Row& row, const std::vector<const Benchmark*>& benchmarks,
+                         bool several_benchmarks) {
+  const std::string path = row.text(column::benchmark);
+  const auto found = std::ranges::find(benchmarks, path, &Benchmark::path);
+  Names words = several_benchmarks ? split(path, ' ') : Names{};
+  words.push_back(benchmark_name(found == benchmarks.end() ? nullptr : *found,
+                                 [&](const std::string& column) { return row[column]; }));
   return join(words, "_");
 }
 
@@ -53,8 +56,8 @@ public:
       : sink_(sink), schema_(schema), facts_(std::move(facts)), render_(render) {}
 
   void add(const Row& row) override {
-    rows_.push_back(row);
-    rows_.back().samples = {};
+    // Readers find states by position, so they stand in the typed order, whatever an execution's.
+    rows_.insert(std::ranges::upper_bound(rows_, row.point, {}, &Row::point), row)->samples = {};
     benchmarks_.insert(row.text(column::benchmark));
     // After the first 128 rows, rewriting at growing intervals keeps the total cost linear.
     if (sink_.is_own_file() && rows_.size() >= next_rewrite_) {
@@ -72,7 +75,7 @@ private:
   [[nodiscard]] Document arrange() const {
     Document document{facts_.command_line, facts_.devices};
     for (const Row& row : rows_) {
-      const std::string name = section_name(row, benchmarks_.size() > 1);
+      const std::string name = section_name(row, facts_.benchmarks, benchmarks_.size() > 1);
       auto section = std::ranges::find(document.sections, name, &Section::name);
       if (section == document.sections.end()) {
         section = document.sections.insert(section, {name});
@@ -96,11 +99,16 @@ private:
 
 } // namespace
 
-std::string benchmark_name(const std::string& name, const std::string& metric, bool cold) {
-  if (cold) {
-    return "kernel_launch";
+std::string benchmark_name(const Benchmark* benchmark,
+                           const std::function<Value(const std::string&)>& cell) {
+  if (benchmark != nullptr) {
+    const auto& [name, only_with] = benchmark->nvbench_name;
+    if (!name.empty() && (only_with == nullptr || cell(only_with->name) == Value{true})) {
+      return name;
+    }
   }
-  return (name == "sleep" ? "sleep_kernel" : name) + (metric.empty() ? "" : "_" + metric);
+  const std::string metric = to_text(cell(column::metric));
+  return to_text(cell(column::name)) + (metric.empty() ? "" : "_" + metric);
 }
 
 int Document::id_of(const DeviceInfo& device) const {

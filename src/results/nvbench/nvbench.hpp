@@ -6,8 +6,10 @@
 
 namespace gbench::nvbench {
 
-/// That of nvbench's own example where there is one, so that comparing the two finds a match.
-std::string benchmark_name(const std::string& name, const std::string& metric, bool cold);
+/// The name that the benchmark declares for nvbench, or else the row's name and metric. `cell`
+/// gives the row's values by their columns. `benchmark` may be null.
+std::string benchmark_name(const Benchmark* benchmark,
+                           const std::function<Value(const std::string&)>& cell);
 
 /// An option that becomes one of nvbench's axes.
 struct Axis {

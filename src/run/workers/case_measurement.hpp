@@ -1,0 +1,25 @@
+#pragma once
+
+// In a worker: from one case to its results.
+
+#include "measure/stopwatch.hpp"
+#include "results/row.hpp"
+#include "run/workers/messages.hpp"
+
+namespace gbench {
+
+/// What a measurement tells the parent while it runs.
+struct Supervision {
+  /// Before each sample, and before verifying.
+  std::function<void()> note_progress;
+  /// Returns when all devices have arrived. Until then it calls its argument again and again, if
+  /// that is not empty.
+  std::function<void(const std::function<void()>& meanwhile)> wait_at_barrier;
+};
+
+/// Samples and verifies the case. The row has only its status and results. Throws PointFailure.
+Row measure_case(const Benchmark& benchmark, const PlannedCase& planned, const Case& work,
+                 const DeviceInfo& device, Stopwatch& stopwatch, const order::Measure& order,
+                 const Supervision& supervision);
+
+} // namespace gbench

@@ -1,0 +1,192 @@
+#include "run/workers/server.hpp"
+
+#include "base/child_process.hpp"
+#include "base/console.hpp"
+#include "base/signals.hpp"
+#include "base/text.hpp"
+#include "gbench/errors.hpp"
+#include "run/job.hpp"
+#include "run/workers/case_measurement.hpp"
+
+#include <algorithm>
+#include <csignal>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+
+namespace gbench {
+namespace {
+
+/// A point that is set up. Its members are destroyed from the last to the first.
+struct OpenPoint {
+  const Benchmark& benchmark;
+  DeviceInfo info;
+  Plan plan;
+  Images images;
+  std::unique_ptr<OpenDevice> device{};
+  std::vector<Case> cases{};
+};
+
+/// The system gives out memory that it lacks, and kills the process that then uses it.
+void check_host_memory(std::uint64_t needed, std::uint64_t free) {
+  if (needed > free) {
+    throw PointFailure("out of memory: it needs {}, and only {} is still free",
+                       human_bytes(static_cast<double>(needed)),
+                       human_bytes(static_cast<double>(free)));
+  }
+}
+
+class Server {
+public:
+  Server(const Channel& channel, const std::vector<Benchmark>& benchmarks, Machine& machine)
+      : channel_(channel), benchmarks_(benchmarks), machine_(machine) {}
+
+  void run() {
+    try {
+      for (;;) {
+        send(answer(receive()));
+      }
+    } catch (const Interrupted&) {
+      return; // the parent has finished, or will report the signal
+    }
+  }
+
+private:
+  [[nodiscard]] Order receive() const {
+    const std::optional<std::string> bytes = channel_.receive();
+    if (!bytes) {
+      throw Interrupted();
+    }
+    return decode_order(*bytes);
+  }
+
+  void send(const Reply& reply) {
+    if (!channel_.send(encode(reply))) {
+      throw Interrupted();
+    }
+    last_reply_ = host_seconds();
+  }
+
+  Reply answer(const Order& order) {
+    try {
+      return std::visit([this](const auto& one) { return Reply{carry_out(one)}; }, order);
+    } catch (const Interrupted&) {
+      throw;
+    } catch (const std::bad_alloc&) {
+      return reply::Failure{"out of host memory"};
+    } catch (const std::exception& error) {
+      return reply::Failure{error.what(), point_ && point_->device && point_->device->is_lost()};
+    }
+  }
+
+  [[nodiscard]] const Benchmark& benchmark_at(const std::string& path) const {
+    const auto found = std::ranges::find(benchmarks_, path, &Benchmark::path);
+    if (found == benchmarks_.end()) {
+      throw PointFailure("the worker has no benchmark `{}`", path);
+    }
+    return *found;
+  }
+
+  reply::Devices carry_out(const order::ListDevices& order) {
+    return {machine_.backend(order.backend).devices()};
+  }
+
+  reply::Opened carry_out(const order::Open& order) {
+    return {machine_.backend(order.backend).free_memory(order.id)};
+  }
+
+  Compiled carry_out(const order::Compile& order) {
+    // A signal then ends the compiler too, and its folder is removed.
+    defer_signals();
+    const Point point = point_of(order.point, parameters_of(benchmark_at(order.benchmark)));
+    return compile(order.source, machine_.backend(order.backend).compiler(order.program, point));
+  }
+
+  reply::Ready carry_out(const order::SetUp& order) {
+    console::set_quiet(order.quiet);
+    files_read_once().insert(order.files.begin(), order.files.end());
+    const Benchmark& benchmark = benchmark_at(order.benchmark);
+    const Parameters parameters = parameters_of(benchmark);
+    Plan plan{point_of(order.point, parameters), order.memory_bytes};
+    for (const auto& [name, point, metric] : order.cases) {
+      plan.cases.push_back({name, point_of(point, parameters), metric});
+    }
+    Backend& backend = machine_.backend(order.device.backend);
+    if (order.device.kind == DeviceKind::cpu) {
+      check_host_memory(plan.memory_bytes, backend.free_memory(order.device.id));
+    }
+    point_ = std::make_unique<OpenPoint>(
+        OpenPoint{benchmark, order.device, std::move(plan), order.images});
+    point_->device = backend.open(point_->plan.point, point_->images);
+    point_->cases = benchmark.prepare(point_->plan, *point_->device);
+    point_->device->settle();
+    reply::Ready ready;
+    std::ranges::transform(point_->cases, std::back_inserter(ready.waiting_seconds),
+                           &Case::waiting_seconds);
+    return ready;
+  }
+
+  reply::Measured carry_out(const order::Measure& order) {
+    const auto note_progress = [&] {
+      if (host_seconds() - last_reply_ > order.heartbeat_seconds) {
+        send(reply::Alive{});
+      }
+    };
+    const auto wait_at_barrier = [&](const std::function<void()>& meanwhile) {
+      send(reply::AtBarrier{});
+      while (meanwhile && !channel_.is_readable()) {
+        meanwhile();
+      }
+      std::ignore = receive();
+    };
+    Row row = measure_case(point_->benchmark, point_->plan.cases.at(order.position),
+                           point_->cases.at(order.position), point_->info,
+                           point_->device->stopwatch(), order, {note_progress, wait_at_barrier});
+    return {row.cells(), std::move(row.samples)};
+  }
+
+  /// It was meant for a barrier at which the case has meanwhile failed.
+  Reply carry_out(const order::Proceed& /*order*/) { return answer(receive()); }
+
+  reply::Done carry_out(const order::Save& order) {
+    point_->cases.at(order.position).save([&](std::string_view text) {
+      send(reply::Text{std::string(text)});
+    });
+    return {};
+  }
+
+  reply::Done carry_out(const order::Release& /*order*/) {
+    point_.reset();
+    return {};
+  }
+
+  const Channel& channel_;
+  const std::vector<Benchmark>& benchmarks_;
+  Machine& machine_;
+  std::unique_ptr<OpenPoint> point_;
+  double last_reply_ = 0;
+};
+
+} // namespace
+
+void serve(const Channel& channel, const std::vector<Benchmark>& benchmarks, Machine& machine) {
+  Server(channel, benchmarks, machine).run();
+}
+
+int run_as_worker(const Names& command_line, const std::vector<Benchmark>& benchmarks,
+                  Machine& machine) {
+  // If the parent has already ended, the first reply fails, before any kernel is loaded.
+  die_with_parent();
+  // ps would otherwise call it "exe".
+  prctl(PR_SET_NAME, fs::path(command_line.front()).filename().c_str());
+  // A sweep may crash at every point, each time with gigabytes of data. Unlike 0, a limit of 1 also
+  // stops a dump into a pipe.
+  const rlimit no_core_dump{1, 1};
+  setrlimit(RLIMIT_CORE, &no_core_dump);
+  // A closed stderr must not cost a row.
+  (void)std::signal(SIGPIPE, SIG_IGN);
+  console::divert_stdout();
+  serve(Channel(std::stoi(command_line.back())), benchmarks, machine);
+  return exit_code::success;
+}
+
+} // namespace gbench

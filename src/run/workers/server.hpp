@@ -1,0 +1,21 @@
+#pragma once
+
+// The worker's side of the channel.
+
+#include "backends/machine.hpp"
+#include "base/channel.hpp"
+#include "gbench/benchmark.hpp"
+
+namespace gbench {
+
+/// The first argument of a gbench that was started as a worker. The second is its channel.
+inline const std::string worker_argument = "--internal-worker";
+
+/// Carries out orders until the channel closes.
+void serve(const Channel& channel, const std::vector<Benchmark>& benchmarks, Machine& machine);
+
+/// All that a worker process does. Returns its exit code.
+int run_as_worker(const Names& command_line, const std::vector<Benchmark>& benchmarks,
+                  Machine& machine);
+
+} // namespace gbench

@@ -1,0 +1,188 @@
+#include "run/workers/worker.hpp"
+
+#include "base/console.hpp"
+#include "base/signals.hpp"
+#include "gbench/errors.hpp"
+#include "measure/stopwatch.hpp"
+#include "run/workers/server.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <cstring>
+
+namespace gbench {
+namespace {
+
+/// Freeing a GPU's context can take a second or two.
+constexpr double seconds_to_exit = 10;
+/// A compiler is stopped, and its folder removed, within this time.
+constexpr double seconds_after_signal = 0.5;
+
+std::atomic<int> serving_threads{0};
+
+/// A kernel in gbench's own process must not make it end as if all had gone well.
+void fail_if_kernel_exits() {
+  if (serving_threads > 0) {
+    console::error("the kernel called exit, or its runtime did; the rows so far are saved");
+    std::_Exit(exit_code::failure);
+  }
+}
+
+std::string cause_of(const ChildProcess::Ending& ending) {
+  if (ending.signal == 0) {
+    return fmt::format("the kernel ended its worker: it called exit({}), or its runtime did",
+                       ending.exit_code);
+  }
+  if (ending.signal == SIGKILL) {
+    return "the worker was killed by SIGKILL, as happens when the system runs out of memory";
+  }
+  const bool is_fault =
+      std::ranges::count(std::array{SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGSYS},
+                         ending.signal) > 0;
+  return fmt::format("{}: {}",
+                     is_fault ? "the kernel crashed" : "the worker was killed by a signal",
+                     strsignal(ending.signal));
+}
+
+} // namespace
+
+Worker::Worker(const std::string& name) {
+  auto [own_end, its_end] = Channel::make_pair();
+  channel_ = std::move(own_end);
+  // This is the running binary, even if its file has been replaced since.
+  process_.emplace("/proc/self/exe", Names{name, worker_argument}, its_end);
+}
+
+Worker::Worker(const std::function<void(const Channel&)>& serve) {
+  [[maybe_unused]] static const int registered = std::atexit(fail_if_kernel_exits);
+  console::divert_stdout();
+  auto [own_end, its_end] = Channel::make_pair();
+  channel_ = std::move(own_end);
+  ++serving_threads;
+  thread_ = std::thread([serve, channel = std::move(its_end)] {
+    serve(channel);
+    --serving_threads;
+  });
+}
+
+Worker::~Worker() {
+  dismiss();
+  if (process_) {
+    const double allowed = owes_reply_ || interrupted() ? seconds_after_signal : seconds_to_exit;
+    process_->stop(dismissed_at_ + allowed - host_seconds());
+  } else if (owes_reply_) {
+    thread_.detach();
+  } else {
+    thread_.join();
+  }
+}
+
+bool Worker::has_abandoned_thread() {
+  return serving_threads > 0;
+}
+
+void Worker::dismiss() {
+  if (std::exchange(is_dismissed_, true)) {
+    return;
+  }
+  dismissed_at_ = host_seconds();
+  channel_->finish_sending();
+  if (process_ && owes_reply_) {
+    process_->interrupt();
+  }
+}
+
+double Worker::heartbeat_for(double patience) {
+  return std::min(patience / 4, 1.0);
+}
+
+void Worker::send(const Order& order, double patience) {
+  patience_ = patience;
+  silence_ = 0;
+  owes_reply_ = true;
+  // If the worker has died, `receive` finds out how.
+  std::ignore = channel_->send(encode(order));
+}
+
+Reply Worker::receive() {
+  return receive_any({this}).second;
+}
+
+std::pair<std::size_t, Reply> Worker::receive_any(const std::vector<Worker*>& workers) {
+  std::vector<const Channel*> channels;
+  double round = 1;
+  for (const Worker* worker : workers) {
+    channels.push_back(&*worker->channel_);
+    round = std::min(round, heartbeat_for(worker->patience_));
+  }
+  for (;;) {
+    for (std::size_t place = 0; place < workers.size(); ++place) {
+      if (std::optional<Reply> reply = workers[place]->take_reply()) {
+        return {place, std::move(*reply)};
+      }
+    }
+    throw_if_interrupted();
+    const double start = host_seconds();
+    wait_for_any(channels, round);
+    // No wait counts for more than a round, so a job that was suspended has not hung.
+    for (Worker* worker : workers) {
+      worker->silence_ += std::min(host_seconds() - start, round);
+    }
+  }
+}
+
+std::optional<Reply> Worker::take_reply() {
+  // A process that a kernel has forked keeps the channel open after the worker's death.
+  const bool has_ended = process_ && process_->has_ended();
+  while (channel_->is_readable()) {
+    const std::optional<std::string> bytes = channel_->receive();
+    if (!bytes) {
+      return report_death();
+    }
+    Reply reply = decode_reply(*bytes);
+    silence_ = 0;
+    if (!std::holds_alternative<reply::Alive>(reply)) {
+      const auto* failure = std::get_if<reply::Failure>(&reply);
+      is_lost_ = failure != nullptr && failure->ends_worker;
+      owes_reply_ = std::holds_alternative<reply::AtBarrier>(reply) ||
+                    std::holds_alternative<reply::Text>(reply);
+      return reply;
+    }
+  }
+  if (has_ended) {
+    return report_death();
+  }
+  // The last heartbeat may have come up to one interval before the launch that hangs.
+  if (silence_ >= patience_ + heartbeat_for(patience_)) {
+    return report_hang();
+  }
+  return std::nullopt;
+}
+
+reply::Failure Worker::report_death() {
+  is_lost_ = true;
+  owes_reply_ = false;
+  throw_if_interrupted();
+  const ChildProcess::Ending ending =
+      process_ ? process_->stop(seconds_to_exit) : ChildProcess::Ending{};
+  // A terminal or a batch system signals all processes of a job, and gbench may be the last.
+  if (ending.signal == SIGINT || ending.signal == SIGTERM || ending.signal == SIGHUP) {
+    wait_for_any({}, seconds_after_signal);
+  }
+  throw_if_interrupted();
+  return {cause_of(ending), true};
+}
+
+reply::Failure Worker::report_hang() {
+  is_lost_ = true;
+  if (process_) {
+    process_->stop(0);
+  }
+  return {fmt::format("the kernel has not returned after {:.3g} s; if it needs longer, raise "
+                      "--hang-timeout",
+                      patience_),
+          true};
+}
+
+} // namespace gbench

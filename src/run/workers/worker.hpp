@@ -1,0 +1,58 @@
+#pragma once
+
+// The parent's side of the channel.
+
+#include "base/child_process.hpp"
+#include "run/workers/messages.hpp"
+
+#include <thread>
+
+namespace gbench {
+
+class Worker {
+public:
+  /// Starts this binary again, under `name`. Throws PointFailure.
+  explicit Worker(const std::string& name);
+  /// For --profile: `serve` runs on a thread of this process, which therefore cannot be replaced.
+  explicit Worker(const std::function<void(const Channel&)>& serve);
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  /// Waits for its end, and kills it if it is still at work.
+  ~Worker();
+
+  /// Whether a thread was left behind in a kernel. The process must then end without cleaning up.
+  static bool has_abandoned_thread();
+
+  /// The worker has hung if it then says nothing for `patience` seconds, which may be infinite.
+  void send(const Order& order, double patience);
+  /// Waits for the next reply. A worker that dies or hangs gives a reply::Failure. Throws
+  /// Interrupted.
+  Reply receive();
+  /// Likewise for the first of several workers to reply. Also returns its place in the list.
+  static std::pair<std::size_t, Reply> receive_any(const std::vector<Worker*>& workers);
+
+  /// For a worker that owes no reply: whether it can take another order.
+  [[nodiscard]] bool is_usable() const { return !is_lost_ && !channel_->is_readable(); }
+  /// Lets it begin to end, so that several end at the same time.
+  void dismiss();
+
+  /// How often a worker with that patience should send reply::Alive.
+  static double heartbeat_for(double patience);
+
+private:
+  std::optional<Reply> take_reply();
+  reply::Failure report_death();
+  reply::Failure report_hang();
+
+  std::optional<Channel> channel_;
+  std::optional<ChildProcess> process_;
+  std::thread thread_;
+  double patience_ = 0;
+  double silence_ = 0;
+  bool owes_reply_ = false;
+  bool is_lost_ = false;
+  bool is_dismissed_ = false;
+  double dismissed_at_ = 0;
+};
+
+} // namespace gbench

@@ -80,6 +80,10 @@ struct Case {
 struct Summary {
   double best = 0;
   double median = 0;
+  /// The median's 95% interval. It is the whole range for fewer than eight samples, and NaN for
+  /// one.
+  double median_low = 0;
+  double median_high = 0;
   double mean = 0;
   double p99 = 0;
   double worst = 0;

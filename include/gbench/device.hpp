@@ -41,6 +41,8 @@ struct DeviceInfo {
   /// A GPU's place on the PCI bus, or the CPUs that this process may use.
   std::string address{};
   std::string driver{};
+  /// Of a GPU, as the vendor's tools show it.
+  std::string uuid{};
   std::uint64_t memory_bytes = 0;
   std::uint64_t free_memory_bytes = 0;
   std::uint64_t last_level_cache_bytes = 0;

@@ -90,10 +90,12 @@ Value json_cell(const Series& series, RowIndex row) {
 }
 
 void write_json(const Frame& frame, Sink& sink, const Context& context,
-                const std::map<RowIndex, std::vector<double>>& samples) {
+                const std::map<RowIndex, std::vector<double>>& samples,
+                const std::string& headline) {
   Schema schema;
   for (const Series& series : frame.columns) {
     schema.emplace_back(series.column()).unit_name = unit_of(frame, series.column());
+    schema.back().is_headline = series.name() == headline;
   }
   const std::unique_ptr<Writer> writer = make_json_writer(sink, schema, context);
   Row line;
@@ -111,11 +113,13 @@ Grid grid_of(const Frame& frame, const std::map<std::string, std::string>& rate_
   Grid grid;
   std::vector<int> decimals;
   for (const Series& series : frame.columns) {
-    const auto unit = rate_units.find(series.name());
-    const bool has_unit =
-        unit != rate_units.end() && !unit->second.empty() && series.column().unit == Unit::rate;
+    const Column& column = series.column();
+    std::string unit = column.unit == Unit::none && !column.is_option() ? column.unit_name : "";
+    if (column.unit == Unit::rate && rate_units.contains(column.name)) {
+      unit = rate_units.at(column.name);
+    }
     grid.headings.push_back(
-        {series.name() + (has_unit ? " (" + unit->second + ")" : ""), series.column().numeric});
+        {column.name + (unit.empty() ? "" : " (" + unit + ")"), column.numeric});
     decimals.push_back(decimals_for(series, frame.size));
   }
   grid.lines = [&frame, decimals](const Grid::Visitor& visit) {

@@ -14,7 +14,8 @@ Value json_cell(const Series& series, RowIndex row);
 
 /// As gbench's own JSON, so that it can be read again.
 void write_json(const Frame& frame, Sink& sink, const Context& context,
-                const std::map<RowIndex, std::vector<double>>& samples = {});
+                const std::map<RowIndex, std::vector<double>>& samples = {},
+                const std::string& headline = "");
 
 /// Rounded, with units. The frame must outlive the grid.
 Grid grid_of(const Frame& frame, const std::map<std::string, std::string>& rate_units = {});

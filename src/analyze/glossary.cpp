@@ -9,6 +9,7 @@ namespace gbench::analyze {
 Glossary::Glossary() {
   for (const Column& column :
        Schema{{"sbench-version", Kind::context},
+              {column::warnings, Kind::context},
               {.name = "print-kernels", .kind = Kind::measuring, .is_switch = true},
               {.name = "item-rate", .numeric = true}}) {
     add_term(column);

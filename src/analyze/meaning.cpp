@@ -95,7 +95,9 @@ std::string unit_of(const Frame& frame, const Column& column) {
 }
 
 const Series& headline_of(const Frame& frame, const Glossary& glossary, const Rows& rows) {
-  std::set<std::string> declared;
+  // A file may declare a headline and name no benchmark.
+  std::set<std::string> declared{frame[column::benchmark].has_any(rows) ? ""
+                                                                        : glossary.headline("")};
   for (const Value& path : frame[column::benchmark].distinct(rows)) {
     declared.insert(glossary.headline(to_text(path)));
   }

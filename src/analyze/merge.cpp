@@ -1,6 +1,7 @@
 #include "analyze/merge.hpp"
 
 #include "analyze/frame_output.hpp"
+#include "analyze/meaning.hpp"
 #include "analyze/read/declarations.hpp"
 #include "base/console.hpp"
 #include "base/signals.hpp"
@@ -9,12 +10,11 @@
 
 namespace gbench::analyze {
 
-void write_merged(ResultSet results, const Destination& destination) {
+void write_merged(ResultSet results, const Glossary& glossary, const Destination& destination) {
   Frame& frame = results.frame;
-  if (destination.format == Format::csv) {
-    keep_declarations_in_rows(results);
-  }
+  keep_declarations_in_rows(results);
   const Rows rows = frame.all_rows();
+  const std::string headline = headline_of(frame, glossary, rows).name();
   frame.set({{column::row, Kind::counter}, std::vector<double>(rows.begin(), rows.end()), true});
   Context context;
   std::map<RowIndex, std::vector<double>> samples;
@@ -30,7 +30,8 @@ void write_merged(ResultSet results, const Destination& destination) {
     console::note("CSV has no place for the single samples; merge into a .json to keep them");
   }
   const auto write = [&](Format format, Sink& sink) {
-    format == Format::csv ? write_csv(frame, sink) : write_json(frame, sink, context, samples);
+    format == Format::csv ? write_csv(frame, sink)
+                          : write_json(frame, sink, context, samples, headline);
   };
   if (!fs::is_regular_file(destination.path)) {
     write_to({destination}, write);

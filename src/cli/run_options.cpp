@@ -52,12 +52,13 @@ Flag run_flag(std::string name, std::string help, char letter = '\0') {
       {.name = std::move(name), .role = Role::run, .help = std::move(help), .letter = letter}};
 }
 
-const Text output{{.name = "output",
-                   .role = Role::run,
-                   .help = "Write a .csv, .json or .md file; repeatable. {host} and {rank} expand",
-                   .repeatable = true,
-                   .letter = 'o',
-                   .placeholder = "FILE"}};
+const Text output{
+    {.name = "output",
+     .role = Role::run,
+     .help = "Write a .csv, .json or .md file; repeatable. {host}, {rank} and {date} expand",
+     .repeatable = true,
+     .letter = 'o',
+     .placeholder = "FILE"}};
 
 const Integer executions{{.name = "executions",
                           .role = Role::run,
@@ -66,6 +67,12 @@ const Integer executions{{.name = "executions",
                           .minimum = 1,
                           .maximum = max_points,
                           .letter = 'e'}};
+
+const Text tag{{.name = "tag",
+                .role = Role::run,
+                .help = "Give every row the column tag-NAME, for a commit or a branch; repeatable",
+                .repeatable = true,
+                .placeholder = "NAME=VALUE"}};
 
 const Flag skip_invalid = run_flag(
     "skip-invalid-parameters", "An invalid point becomes a skipped row instead of an error", 's');
@@ -148,6 +155,30 @@ std::vector<Destination> named_destinations(const Settings& settings) {
   return destinations;
 }
 
+/// Readers take a column's name in any letter case.
+Results tags_of(const Settings& settings) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '-' || letter == '_' || letter == '.';
+  };
+  const Setting* setting = find_setting(settings, tag);
+  Results tags;
+  for (const std::string& word : setting != nullptr ? setting->words : Names{}) {
+    const std::size_t equals = word.find('=');
+    const std::string name = word.substr(0, equals);
+    if (equals == std::string::npos || name.empty() || !std::ranges::all_of(name, is_plain)) {
+      throw UsageError("--tag {}: write NAME=VALUE, with a name of letters, digits, - _ and .",
+                       word);
+    }
+    if (std::ranges::any_of(tags, [&](const auto& other) {
+          return lower(other.first) == lower(column::tag_prefix + name);
+        })) {
+      throw UsageError("--tag {}: that name is given twice; keep one", word);
+    }
+    tags.emplace_back(column::tag_prefix + name, word.substr(equals + 1));
+  }
+  return tags;
+}
+
 Mode mode_of(const Point& run) {
   if (run.value_or(list_points, false) && run.value_or(compile_only, false)) {
     throw UsageError("--list-points and --compile-only exclude each other");
@@ -170,7 +201,7 @@ void refuse_what_needs_measuring(const Point& run) {
 void note_idle_options(const Request& request) {
   Parameters idle{&executions, &together};
   if (request.mode == Mode::compile_only) {
-    idle.insert(idle.end(), {&options::format, &report});
+    idle.insert(idle.end(), {&options::format, &report, &tag});
   }
   for (const Parameter* option : idle) {
     if (find_setting(request.settings, *option) != nullptr) {
@@ -187,6 +218,13 @@ std::optional<EarlierRun> resumed_run(const Request& request, const Point& run,
   const auto found = std::ranges::find_if(request.destinations, is_csv_file);
   if (found == request.destinations.end()) {
     run.refuse(resume, "it continues a CSV file; add -o FILE.csv");
+  }
+  if (std::ranges::any_of(
+          find_setting(request.settings, output)->words, [&](const std::string& name) {
+            return contains(name, "{date}") && expand_file_name(name) == found->path;
+          })) {
+    run.refuse(resume,
+               "a name with {date} is new at each start, so there is never a file to continue");
   }
   if (request.keep_samples) {
     run.refuse(resume, "the CSV holds no samples, so those of its rows would be lost; leave out "
@@ -270,10 +308,10 @@ void apply_verify_variable(Settings& settings) {
 
 const Parameters& run_parameters() {
   static const Parameters all{
-      &output,        &options::format, &executions,       &report,       &skip_invalid,
-      &skip_failures, &list_points,     &compile_only,     &keep_samples, &tune,
-      &tune_time,     &resume,          &hang_timeout,     &together,     &shard,
-      &quiet,         &nvbench_json,    &nvbench_markdown, &nvbench_csv,  &options::help};
+      &output,           &options::format, &executions,   &report, &skip_invalid, &skip_failures,
+      &list_points,      &compile_only,    &keep_samples, &tune,   &tune_time,    &resume,
+      &hang_timeout,     &together,        &tag,          &shard,  &quiet,        &nvbench_json,
+      &nvbench_markdown, &nvbench_csv,     &options::help};
   return all;
 }
 
@@ -331,6 +369,7 @@ Request make_request(Settings settings, const Names& command_line, const Catalog
     refuse_what_needs_measuring(run);
     note_idle_options(request);
   }
+  request.tags = tags_of(request.settings);
   if (run.has(hang_timeout)) {
     request.hang_seconds = run[hang_timeout];
   }

@@ -128,7 +128,7 @@ int merge(const Invocation& call) {
   }
   const Names files = result_files({call.operands.begin(), call.operands.end() - 1});
   Glossary glossary = glossary_of(call.catalogue);
-  write_merged(read_results(files, glossary), destination);
+  write_merged(read_results(files, glossary), glossary, destination);
   return exit_code::success;
 }
 

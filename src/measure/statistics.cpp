@@ -14,8 +14,12 @@ Summary summarize(std::vector<double> samples) {
     moments.add(sample);
   }
   const std::size_t count = samples.size();
+  const std::span<const double> inner = median_interval(samples);
+  const std::span<const double> interval = inner.empty() ? samples : inner;
   return {.best = samples.front(),
           .median = std::midpoint(samples[(count - 1) / 2], samples[count / 2]),
+          .median_low = count > 1 ? interval.front() : NAN,
+          .median_high = count > 1 ? interval.back() : NAN,
           .mean = moments.mean(),
           .p99 = samples[((count * 99) + 99) / 100 - 1],
           .worst = samples.back(),

@@ -10,6 +10,7 @@
 #include "results/table.hpp"
 
 #include <array>
+#include <ctime>
 #include <exception>
 #include <unistd.h>
 
@@ -23,7 +24,18 @@ void expand(std::string& text, std::string_view placeholder, const std::string& 
   }
 }
 
+const std::time_t start_time = std::time(nullptr);
+
 } // namespace
+
+const std::string& command_date() {
+  static const std::string date = [] {
+    std::array<char, 32> text{};
+    return std::string(text.data(),
+                       std::strftime(text.data(), text.size(), "%FT%TZ", std::gmtime(&start_time)));
+  }();
+  return date;
+}
 
 std::string host_name() {
   std::array<char, 256> name{};
@@ -37,6 +49,8 @@ fs::path expand_file_name(std::string pattern) {
   const bool names_rank = contains(pattern, "{rank}");
   expand(pattern, "{host}", host_name());
   expand(pattern, "{rank}", number);
+  // Windows, scp and the stores of CI artifacts all stumble over a colon.
+  expand(pattern, "{date}", join(split(command_date(), ':'), ""));
   fs::path path = pattern;
   // A pipe or /dev/null has no content to overwrite.
   if (std::error_code is_new; rank && rank->count != 1 && !names_rank && path.has_filename() &&

@@ -26,8 +26,8 @@ struct Destination {
   std::int64_t kept_rows = 0;
 };
 
-/// The file that an option names, with {host} and {rank} expanded. Among several ranks, a name
-/// without {rank} gets it before the extension.
+/// The file that an option names, with {host}, {rank} and {date} expanded. Among several ranks, a
+/// name without {rank} gets it before the extension.
 fs::path expand_file_name(std::string pattern);
 
 /// By the extension.
@@ -36,6 +36,8 @@ std::optional<Format> known_format(const fs::path& path);
 Format format_of_file(const fs::path& path);
 
 std::string host_name();
+/// When this process started, in UTC and ISO 8601.
+const std::string& command_date();
 
 /// What some formats record beside the rows.
 struct RunFacts {

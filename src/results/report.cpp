@@ -11,7 +11,8 @@ namespace {
 Names identity(const Row& row, const Schema& schema, Kind without = Kind::result) {
   Names cells;
   for (const Column& column : schema) {
-    if (column.kind != Kind::counter && column.kind != Kind::result && column.kind != without) {
+    if (column.kind != Kind::counter && column.kind != Kind::result && column.kind != without &&
+        !is_annotation(column.name)) {
       cells.push_back(row.text(column.name));
     }
   }

@@ -44,7 +44,8 @@ std::optional<Column> declared_column(const std::string& name, const std::string
     return std::nullopt;
   }
   // An option is shown as it was typed, whatever its unit.
-  const Unit known_unit = key_named(unit_names, unit).value_or(Unit::none);
+  const Unit known_unit =
+      key_named(unit_names, unit == "seconds" ? "s" : unit).value_or(Unit::none);
   return Column{.name = name,
                 .kind = *kind,
                 .unit = kind == Kind::result ? known_unit : Unit::none,

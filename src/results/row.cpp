@@ -4,6 +4,12 @@
 
 namespace gbench {
 
+bool is_annotation(const std::string& name) {
+  return name == column::date || name == column::driver || name == column::device_uuid ||
+         name == column::warnings || name == column::file || name == column::roles ||
+         name.starts_with(column::tag_prefix);
+}
+
 std::string unit_column_of(const std::string& name) {
   return name == column::bandwidth || name == column::throughput ? name + "-unit" : "";
 }

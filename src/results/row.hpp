@@ -114,6 +114,14 @@ inline const std::string device_address = "device-address";
 inline const std::string rank = "rank";
 inline const std::string host = "host";
 inline const std::string median_time = "median-time";
+inline const std::string median_low = "median-low";
+inline const std::string median_high = "median-high";
+inline const std::string date = "date";
+inline const std::string driver = "driver";
+inline const std::string device_uuid = "device-uuid";
+inline const std::string tag_prefix = "tag-";
+inline const std::string warnings = "warnings";
+inline const std::string file = "file";
 inline const std::string mean_time = "avg-time";
 inline const std::string noise = "noise";
 inline const std::string batch_time = "batch-time";
@@ -122,6 +130,10 @@ inline const std::string percent_of_peak = "percent-of-peak";
 inline const std::string format_version = "format-version";
 inline const std::string variant = "variant";
 } // namespace column
+
+/// Whether the column only records the circumstances of a run, as `date` and the tags do. Such a
+/// column never tells rows apart, unless the user names it.
+bool is_annotation(const std::string& name);
 
 /// The column that holds a rate's unit, row by row. Empty for any column but a rate's.
 std::string unit_column_of(const std::string& name);

@@ -6,8 +6,6 @@
 #include "results/outputs.hpp"
 #include "run/version.hpp"
 
-#include <array>
-#include <ctime>
 #include <unistd.h>
 
 namespace gbench {
@@ -47,12 +45,6 @@ void add_topology(Context& context) {
                   {"/topology/affinity", topology().affinity()}});
 }
 
-std::string utc_now() {
-  const std::time_t now = std::time(nullptr);
-  std::array<char, 32> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", std::gmtime(&now))};
-}
-
 Names openmp_settings() {
   Names settings;
   for (char** entry = environ; *entry != nullptr; ++entry) {
@@ -84,7 +76,7 @@ void Equipment::add(const Benchmark& benchmark, const CheckedPoint& checked) {
 
 Context run_context(const Names& command_line, const Equipment& equipment, Machine& machine) {
   Context context{{"/command-line", command_line},
-                  {"/date", utc_now()},
+                  {"/date", command_date()},
                   {"/host", host_name()},
                   {"/gbench-version", std::string(version())}};
   add_device(context, "/cpu", machine.backend(cpu_backend_name).devices().front());

@@ -59,6 +59,11 @@ struct Member {
   Reply reply{};
 
   [[nodiscard]] const Plan& plan() const { return point.checked.plan; }
+  [[nodiscard]] bool has_samples() const {
+    const auto* measured = std::get_if<reply::Measured>(&reply);
+    return !failure && measured != nullptr &&
+           measured->cells.at(column::status) != Value{status::skipped};
+  }
 };
 
 using Members = std::vector<Member*>;
@@ -87,8 +92,10 @@ public:
     }
     set_up(present);
     measure(position, those(present, [](const Member& one) { return !one.failure; }));
+    const bool had_company =
+        those(present, [](const Member& one) { return one.has_samples(); }).size() > 1;
     for (Member* member : present) {
-      deliver(*member, position);
+      deliver(*member, position, had_company);
     }
     if (is_process_spoiled_) {
       throw Error("with --profile kernels run in gbench's own process, so the sweep ends here; the "
@@ -208,7 +215,7 @@ private:
     }
   }
 
-  void deliver(Member& member, std::size_t position) {
+  void deliver(Member& member, std::size_t position, bool had_company) {
     Row row = describe_case(member.point.benchmark, member.plan().cases[position],
                             member.point.checked.device);
     if (auto* measured = std::get_if<reply::Measured>(&member.reply);
@@ -220,6 +227,10 @@ private:
     } else {
       add_status(row, status::failed,
                  member.failure ? *member.failure : std::get<reply::Failure>(member.reply).reason);
+    }
+    // A rate that was measured alone must not pass for one under load, whatever was planned.
+    if (row.is_ok()) {
+      row.set(column::together, had_company);
     }
     // Saving comes first, since --resume takes a row to mean that its point is done.
     try {

@@ -27,7 +27,9 @@ Row listed_row(const Benchmark& benchmark, const CheckedPoint& checked) {
 } // namespace
 
 int list_points(const Request& request, const Steps& steps, Machine& machine) {
-  Recorder recorder(request, steps, machine, point_schema(steps.jobs()));
+  Schema schema = point_schema(steps.jobs());
+  add_tag_columns(schema, request.tags);
+  Recorder recorder(request, steps, machine, std::move(schema));
   CodePrinter code;
   return recorder.finish_after([&] {
     steps.for_each([&](const Step& step) {

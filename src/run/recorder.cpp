@@ -57,6 +57,9 @@ Recorder::Recorder(const Request& request, const Steps& steps, Machine& machine,
       troubles_(request.skip_failures) {}
 
 void Recorder::record(const Step& step, Row row) {
+  for (const auto& [name, value] : request_.tags) {
+    row.set(name, value);
+  }
   note(step, row, "");
   outputs_.add(std::move(row));
 }
@@ -68,7 +71,9 @@ void Recorder::replay(const Step& step, Row row) {
 
 void Recorder::note(const Step& step, Row& row, const std::string& origin) {
   row.point = step.number;
-  row.set(column::together, step.together);
+  if (!is_set(row[column::together])) {
+    row.set(column::together, step.together);
+  }
   const std::string state = row.text(column::status);
   if (state != status::ok) {
     const std::string name = state == status::wrong ? ": " + row.text(column::name) : "";

@@ -28,6 +28,8 @@ struct Request {
   bool keep_samples = false;
   bool together = false;
   Names command_line;
+  /// The columns of --tag, and their values.
+  Results tags{};
   /// Only this rank's share of the points is run.
   std::optional<Rank> shard{};
   /// Set by --tune.

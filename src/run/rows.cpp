@@ -9,6 +9,10 @@
 namespace gbench {
 namespace {
 
+Value text_or_missing(const std::string& text) {
+  return text.empty() ? Value{} : Value{text};
+}
+
 void add_rates(Row& row, const Benchmark& benchmark, const Point& point, const Case& work,
                const DeviceInfo& device) {
   const Work& declared = benchmark.work;
@@ -55,11 +59,14 @@ Row describe_point(const Benchmark& benchmark, const Point& point, const DeviceI
     row.set(column::backend, device->backend);
     row.set(column::device_name, device->name);
     row.set(column::device_address, device->address);
+    row.set(column::device_uuid, text_or_missing(device->uuid));
+    row.set(column::driver, text_or_missing(device->driver));
     row.set(column::device_clock, known(device->clock_hertz));
     row.set(column::wall_clock, known(device->wall_clock_hertz));
   }
   row.set(column::rank, rank ? Value{rank->number} : Value{});
   row.set(column::host, host);
+  row.set(column::date, command_date());
   row.set("gbench-version", std::string(version()));
   row.set("format-version", format_version);
   return row;
@@ -74,7 +81,7 @@ Row describe_case(const Benchmark& benchmark, const PlannedCase& planned,
 
 void name_row(Row& row, const PlannedCase& planned) {
   row.set(column::name, planned.name);
-  row.set(column::metric, planned.metric.empty() ? Value{} : Value{planned.metric});
+  row.set(column::metric, text_or_missing(planned.metric));
 }
 
 void add_status(Row& row, const std::string& state, const std::string& reason) {
@@ -90,6 +97,8 @@ void add_measurement(Row& row, const Benchmark& benchmark, const Point& point, c
   row.set(column::time, benchmark.headline.time == Statistic::best ? time.best : time.median);
   row.set("best-time", time.best);
   row.set("median-time", time.median);
+  row.set(column::median_low, time.median_low);
+  row.set(column::median_high, time.median_high);
   row.set("avg-time", time.mean);
   row.set("max-time", time.worst);
   row.set("noise", time.noise);

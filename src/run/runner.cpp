@@ -18,6 +18,7 @@ namespace {
 
 Schema schema_for(const Request& request, const std::vector<Job>& jobs) {
   Schema schema = result_schema(jobs);
+  add_tag_columns(schema, request.tags);
   if (!request.tuning_seconds) {
     return schema;
   }

@@ -89,8 +89,11 @@ void add_options_and_context(Schema& schema, const Subjects& subjects, bool has_
                                frequency(column::device_clock),
                                frequency(column::wall_clock),
                                {column::device_address, Kind::context},
+                               {column::device_uuid, Kind::context},
+                               {column::driver, Kind::context},
                                {column::rank, Kind::context, true},
                                {column::host, Kind::context},
+                               {column::date, Kind::context},
                                {"gbench-version", Kind::context},
                                {column::format_version, Kind::context, true}});
   if (has_roles) {
@@ -169,7 +172,9 @@ Schema schema_of(const Subjects& subjects, Optional has) {
                                number("percent-of-peak", Unit::percent),
                                time(column::time),
                                time("best-time"),
-                               time("median-time"),
+                               time(column::median_time),
+                               time(column::median_low),
+                               time(column::median_high),
                                time("avg-time")});
   for (const auto& [benchmark, point] : subjects) {
     for (const ExtraColumn& extra : benchmark->columns) {
@@ -218,6 +223,12 @@ std::string headline_column(const Benchmark& benchmark) {
 
 Schema result_schema(const std::vector<Job>& jobs) {
   return schema_of(subjects_of(jobs), optional_columns(jobs));
+}
+
+void add_tag_columns(Schema& schema, const Results& tags) {
+  for (const auto& [name, value] : tags) {
+    schema.insert(schema.end() - 1, {name, Kind::context});
+  }
 }
 
 Schema possible_columns(const Benchmark& benchmark) {

@@ -16,6 +16,9 @@ Schema result_schema(const std::vector<Job>& jobs);
 /// For --list-points: the options, and the memory that each point needs.
 Schema point_schema(const std::vector<Job>& jobs);
 
+/// Each gets a column before the last.
+void add_tag_columns(Schema& schema, const Results& tags);
+
 /// Every column that a file of this benchmark may have.
 Schema possible_columns(const Benchmark& benchmark);
 

@@ -97,6 +97,21 @@ TEST_CASE("roles decide what is matched, in any file's form", "[declarations]") 
   }
 }
 
+TEST_CASE("a file's own headline and units are kept", "[declarations]") {
+  Sandbox sandbox;
+  const std::string roles = "n:problem gflops:headline:GFLOP/s";
+  sandbox.write(
+      "a.csv", fmt::format("name,time,gflops,n,roles\nk,1,10.5,64,{0}\nk,4,20.5,128,{0}\n", roles));
+  sandbox.run("analyze merge a.csv a.json");
+  CHECK_CONTAINS(sandbox.read("a.json"), R"("unit":"GFLOP/s","headline":true)");
+  const std::string page = sandbox.run("analyze report a.json").out;
+  CHECK_CONTAINS(page, ">gflops (GFLOP/s)<");
+  CHECK_CONTAINS(page, "20.5 GFLOP/s");
+  CHECK_CONTAINS(sandbox.run("analyze print a.csv --format table").out, "gflops (GFLOP/s)");
+  CHECK_CONTAINS(run_on("time,roles\n5,time:result:ms\n", "analyze print a.csv").err,
+                 "time is declared in ms");
+}
+
 TEST_CASE("JSON gives each column's role and unit, before the rows", "[declarations]") {
   const std::string text = run(cpu_copy + "--array-size 100 --format json").out;
   CHECK(text.find("\"columns\"") < text.find("\"rows\""));

@@ -50,6 +50,7 @@ TEST_CASE("a GPU that does not open fails its own rows alone", "[emulator-worker
   const Result result = sandbox.run(copy_on_gpu + "--array-size [1-4] --device all " + how);
   CHECK(result.code == exit_code::failure);
   CHECK(cells(result.rows(), "status") == "failed ok failed ok failed ok failed ok");
+  CHECK(result.rows().at(1).at("together") == "False");
   CHECK(result.rows().at(6).at("reason") ==
         "device 0 does not open: uncorrectable ECC error encountered");
 }

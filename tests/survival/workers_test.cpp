@@ -250,6 +250,12 @@ TEST_CASE("with --profile the kernel runs in gbench's own process", "[workers]")
   CHECK(cells(result.rows(), "status") == "ok ok");
   CHECK(marked_lines(result, "process ") == Names{std::to_string(process)});
 
+  sandbox.limits[RLIMIT_STACK] = RLIM_INFINITY;
+  run_ok(sandbox,
+         profile + "9" +
+             planted_in_loop(sandbox, "if (i == 0) for (int page = 0; page < 1000; ++page) "
+                                      "*(volatile char*)__builtin_alloca(4000) = 1"));
+
   const Result exited =
       sandbox.run(profile + "9" + planted_in_loop(sandbox, "if (i == 0) __builtin_exit(0)"));
   CHECK(exited.code == exit_code::failure);

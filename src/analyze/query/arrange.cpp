@@ -139,7 +139,8 @@ Keys group_keys(const Frame& frame, const Arrangement& how) {
   std::vector<std::pair<std::size_t, const Series*>> found;
   for (const Series& series : frame.columns) {
     const Kind kind = series.column().kind;
-    if (how.auto_group && kind != Kind::result && kind != Kind::counter && series.varies(rows) &&
+    if (how.auto_group && kind != Kind::result && kind != Kind::counter &&
+        !is_annotation(series.name()) && series.varies(rows) &&
         std::ranges::count(typed, &series) == 0) {
       found.emplace_back(series.levels().size(), &series);
     }

@@ -59,6 +59,11 @@ Builder::Slot Builder::add(Store store) {
 
 Builder::Slot Builder::column(std::string_view name) {
   const Glossary::Term* term = glossary_.find(name);
+  if (term == nullptr && lower(name).starts_with(column::tag_prefix)) {
+    // A commit such as 1234e56 is text.
+    const std::string own(name.substr(column::tag_prefix.size()));
+    return add({.column = {column::tag_prefix + own, Kind::context}, .is_known = true});
+  }
   if (term == nullptr) {
     return add({.column = {std::string(name), Kind::tuning}, .inferred = infers_});
   }

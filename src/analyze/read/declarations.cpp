@@ -1,6 +1,7 @@
 #include "analyze/read/declarations.hpp"
 
-#include "gbench/errors.hpp"
+#include "analyze/read/builder.hpp"
+#include "base/text.hpp"
 #include "results/roles.hpp"
 
 #include <numeric>
@@ -39,6 +40,15 @@ void apply(Frame& frame, Glossary& glossary, const std::string& path, Column dec
 
 } // namespace
 
+void check_declared_unit(const Column& declared, const Glossary& glossary) {
+  const Glossary::Term* term = glossary.find(declared.name);
+  if (term != nullptr && term->column.unit == Unit::seconds && !declared.is_option() &&
+      !declared.unit_name.empty() && declared.unit != Unit::seconds) {
+    throw Malformed("{} is declared in {}, and gbench reads it in s; convert it, or rename it",
+                    declared.name, printable(declared.unit_name));
+  }
+}
+
 void apply_declarations(ResultSet& results, Glossary& glossary) {
   Frame& frame = results.frame;
   const bool has_roles = frame.find(column::roles) != nullptr;
@@ -55,6 +65,9 @@ void apply_declarations(ResultSet& results, Glossary& glossary) {
       Schema columns;
       try {
         columns = parse_roles(roles);
+        for (const Column& column : columns) {
+          check_declared_unit(column, glossary);
+        }
       } catch (const Error& error) {
         throw FileError("{}: {}", source.name, error.what());
       }

@@ -8,7 +8,11 @@ namespace gbench::analyze {
 /// the column `roles`, and teaches them to the glossary. Throws FileError.
 void apply_declarations(ResultSet& results, Glossary& glossary);
 
-/// CSV has no place for JSON's `columns`, so this puts what they say into the column `roles`.
+/// Throws Malformed if the file gives one of gbench's own times another unit than seconds.
+void check_declared_unit(const Column& declared, const Glossary& glossary);
+
+/// A merged file cannot keep each source's `columns`, so this puts what they say into the column
+/// `roles`.
 void keep_declarations_in_rows(ResultSet& results);
 
 } // namespace gbench::analyze

@@ -1,3 +1,4 @@
+#include "analyze/read/declarations.hpp"
 #include "analyze/read/formats.hpp"
 #include "analyze/read/nvbench.hpp"
 #include "base/text.hpp"
@@ -34,7 +35,8 @@ void read_declarations(const Json& document, Builder& builder, Source& source) {
     }
     const auto headline = entry.find("headline");
     column->is_headline |= headline != entry.end() && *headline == true;
-    const bool is_unknown = builder.glossary().find(name) == nullptr;
+    check_declared_unit(*column, builder.glossary());
+    const bool is_unknown = builder.glossary().find(name) == nullptr && !is_annotation(name);
     if (is_unknown || name == column::roles) {
       source.has_unknown_columns = true;
       builder.infer_option_types();

@@ -113,6 +113,13 @@ private:
     return rows;
   }
 
+  /// The rows of the problem that takes the longest.
+  [[nodiscard]] Rows longest(const Rows& kernel) const {
+    const Keys problem = problem_keys(frame_, glossary_, frame_[family].text(kernel.front()));
+    return std::ranges::max(group_rows(kernel, problem), {},
+                            [&](const Rows& rows) { return median_of(times_, rows); });
+  }
+
   [[nodiscard]] std::string rate_of(const Rows& kernel, const Series& figure) const {
     Rows fastest;
     const std::vector<double> rates = per_device(largest(kernel, figure), figure, fastest);
@@ -150,7 +157,11 @@ private:
 
   [[nodiscard]] std::string result_of(const Rows& kernel, const Series& figure) const {
     Rows unused;
-    const std::vector<double> values = per_device(kernel, figure, unused);
+    // A result that only the file declares may be a rate, so it too is taken at the largest
+    // problem.
+    const bool is_known = glossary_.find(figure.name()) != nullptr;
+    const std::vector<double> values =
+        per_device(is_known ? kernel : longest(kernel), figure, unused);
     const auto text_of = [&](double value) {
       const Column& column = figure.column();
       return column.unit == Unit::none ? rate_text(value, column.unit_name)

@@ -79,6 +79,9 @@ DeviceInfo describe_cuda_device(int id) {
   CUDA_CALL(cuDeviceGetName, name.data(), name.size(), device);
   std::array<char, 32> address{};
   CUDA_CALL(cuDeviceGetPCIBusId, address.data(), address.size(), device);
+  // Unlike the first version, this one tells MIG instances apart.
+  CUuuid uuid{};
+  CUDA_CALL(cuDeviceGetUuid_v2, &uuid, device);
   std::size_t memory = 0;
   CUDA_CALL(cuDeviceTotalMem, &memory, device);
   const auto get = [&](CUdevice_attribute which) { return cuda::attribute(device, which); };
@@ -94,6 +97,7 @@ DeviceInfo describe_cuda_device(int id) {
           .architecture = fmt::format("sm_{}", capability),
           .address = address.data(),
           .driver = driver_version(),
+          .uuid = uuid_text(uuid.bytes),
           .memory_bytes = memory,
           .last_level_cache_bytes = limit(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE),
           .peak_bytes_per_second =

@@ -107,6 +107,19 @@ private:
   const Images& images_;
 };
 
+std::string uuid_text(std::span<const char, 16> bytes) {
+  std::string text = "GPU-";
+  if (std::ranges::all_of(bytes, [](unsigned char byte) { return std::isxdigit(byte) != 0; })) {
+    return text.append(bytes.begin(), bytes.end());
+  }
+  for (std::size_t place = 0; place < bytes.size(); ++place) {
+    const bool starts_group = place >= 4 && place <= 10 && place % 2 == 0;
+    text +=
+        fmt::format("{}{:02x}", starts_group ? "-" : "", static_cast<unsigned char>(bytes[place]));
+  }
+  return text;
+}
+
 GpuBackend::GpuBackend() = default;
 GpuBackend::~GpuBackend() = default;
 

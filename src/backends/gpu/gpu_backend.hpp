@@ -4,6 +4,7 @@
 #include "backends/gpu/gpu_runtime.hpp"
 
 #include <map>
+#include <span>
 
 namespace gbench {
 
@@ -33,6 +34,10 @@ private:
   std::vector<DeviceInfo> devices_;
   std::map<int, std::unique_ptr<Gpu>> gpus_;
 };
+
+/// "GPU-" and the 16 bytes: as text where they are text, as AMD's are, and else as NVIDIA groups
+/// them.
+std::string uuid_text(std::span<const char, 16> bytes);
 
 /// Bytes a second over the memory bus, which transfers on both edges of its clock.
 inline double peak_memory_rate(double clock_hertz, int bus_bits) {

@@ -8,6 +8,8 @@
 #include "gbench/errors.hpp"
 #include "gbench/options.hpp"
 
+#include <algorithm>
+
 namespace gbench {
 namespace {
 
@@ -39,6 +41,11 @@ DeviceInfo describe_hip_device(int id) {
                     limit(properties.maxThreadsDim[2])},
       .max_shared_bytes = static_cast<std::uint32_t>(properties.sharedMemPerBlock),
       .features = {Feature::known_clock}};
+  // Consumer cards have none.
+  if (hipUUID uuid{}; HIP_FUNCTION(hipDeviceGetUuid)(&uuid, id) == hipSuccess &&
+                      std::ranges::count(uuid.bytes, 0) < std::ssize(uuid.bytes) / 2) {
+    device.uuid = uuid_text(uuid.bytes);
+  }
   hip::complete_description(device, properties);
   return device;
 }

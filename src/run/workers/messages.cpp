@@ -44,10 +44,10 @@ GBENCH_MEMBERS(ByteCount, bytes)
 GBENCH_MEMBERS(Program, file, constants, flags, code, trusted)
 GBENCH_MEMBERS(Images, files)
 GBENCH_MEMBERS(Compiled, image, log, first_error)
-GBENCH_MEMBERS(DeviceInfo, backend, kind, id, name, architecture, address, driver, memory_bytes,
-               free_memory_bytes, last_level_cache_bytes, peak_bytes_per_second, clock_hertz,
-               memory_clock_hertz, wall_clock_hertz, units, warp_size, max_unit_threads,
-               max_block_threads, max_block, max_shared_bytes, features)
+GBENCH_MEMBERS(DeviceInfo, backend, kind, id, name, architecture, address, driver, uuid,
+               memory_bytes, free_memory_bytes, last_level_cache_bytes, peak_bytes_per_second,
+               clock_hertz, memory_clock_hertz, wall_clock_hertz, units, warp_size,
+               max_unit_threads, max_block_threads, max_block, max_shared_bytes, features)
 
 namespace order {
 GBENCH_MEMBERS(ListDevices, backend)

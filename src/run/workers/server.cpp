@@ -176,7 +176,7 @@ int run_as_worker(const Names& command_line, const std::vector<Benchmark>& bench
                   Machine& machine) {
   // If the parent has already ended, the first reply fails, before any kernel is loaded.
   die_with_parent();
-  // ps would otherwise call it "exe".
+  // ps would otherwise show the number of a descriptor.
   prctl(PR_SET_NAME, fs::path(command_line.front()).filename().c_str());
   // A sweep may crash at every point, each time with gigabytes of data. Unlike 0, a limit of 1 also
   // stops a dump into a pipe.

@@ -10,6 +10,9 @@
 #include <atomic>
 #include <csignal>
 #include <cstring>
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/resource.h>
 
 namespace gbench {
 namespace {
@@ -27,6 +30,18 @@ void fail_if_kernel_exits() {
     console::error("the kernel called exit, or its runtime did; the rows so far are saved");
     std::_Exit(exit_code::failure);
   }
+}
+
+/// Sets the stack size of the threads that are started from now on, and returns the earlier one.
+std::size_t set_thread_stack(std::size_t bytes) {
+  pthread_attr_t attributes{};
+  pthread_getattr_default_np(&attributes);
+  std::size_t earlier = 0;
+  pthread_attr_getstacksize(&attributes, &earlier);
+  pthread_attr_setstacksize(&attributes, bytes);
+  pthread_setattr_default_np(&attributes);
+  pthread_attr_destroy(&attributes);
+  return earlier;
 }
 
 std::string cause_of(const ChildProcess::Ending& ending) {
@@ -50,8 +65,11 @@ std::string cause_of(const ChildProcess::Ending& ending) {
 Worker::Worker(const std::string& name) {
   auto [own_end, its_end] = Channel::make_pair();
   channel_ = std::move(own_end);
-  // This is the running binary, even if its file has been replaced since.
-  process_.emplace("/proc/self/exe", Names{name, worker_argument}, its_end);
+  // This is the running binary, even if its file has been replaced since. Under valgrind, only
+  // opening the link leads to gbench.
+  const Descriptor binary(open("/proc/self/exe", O_RDONLY | O_CLOEXEC));
+  process_.emplace(fmt::format("/proc/self/fd/{}", binary.number()), Names{name, worker_argument},
+                   its_end);
 }
 
 Worker::Worker(const std::function<void(const Channel&)>& serve) {
@@ -60,10 +78,17 @@ Worker::Worker(const std::function<void(const Channel&)>& serve) {
   auto [own_end, its_end] = Channel::make_pair();
   channel_ = std::move(own_end);
   ++serving_threads;
+  // A kernel must have as much stack as in a worker process. Under `ulimit -s unlimited` a thread
+  // would get only 2 MiB.
+  constexpr rlim_t largest_stack = rlim_t{1} << 30U;
+  rlimit stack{};
+  getrlimit(RLIMIT_STACK, &stack);
+  const std::size_t usual = set_thread_stack(std::min(stack.rlim_cur, largest_stack));
   thread_ = std::thread([serve, channel = std::move(its_end)] {
     serve(channel);
     --serving_threads;
   });
+  set_thread_stack(usual);
 }
 
 Worker::~Worker() {

@@ -90,7 +90,7 @@ Worker& Workers::worker_of(const DeviceInfo& device, int copy) {
     if (const auto* failure = std::get_if<reply::Failure>(&reply)) {
       ++slot.failures;
       slot.why_not_open =
-          failure->ends_worker ? "its worker has died or hung in the driver" : failure->reason;
+          failure->ends_worker ? "its worker has died or hung while it started" : failure->reason;
       slot.worker.reset();
     } else {
       slot.failures = 0;

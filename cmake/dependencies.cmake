@@ -46,6 +46,15 @@ else()
 endif()
 target_include_directories(gbench_libcsv SYSTEM INTERFACE "${LIBCSV_INCLUDE_DIR}")
 
+find_path(BOOST_MATH_INCLUDE_DIR boost/math/distributions/students_t.hpp)
+add_library(gbench_boost_math INTERFACE)
+if(BOOST_MATH_INCLUDE_DIR)
+  target_include_directories(gbench_boost_math SYSTEM INTERFACE "${BOOST_MATH_INCLUDE_DIR}")
+else()
+  gbench_require(boost_math boostorg/math 44af29a78c85ee89ce37f7f43d532afd05c3d981) # 1.84.0
+  target_link_libraries(gbench_boost_math INTERFACE boost_math)
+endif()
+
 add_library(gbench_hwloc INTERFACE)
 find_path(HWLOC_INCLUDE_DIR hwloc.h)
 find_library(HWLOC_LIBRARY hwloc)

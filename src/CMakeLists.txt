@@ -23,15 +23,18 @@ gbench_layer(results
 
 gbench_layer(analyze
   SOURCES aggregate.cpp frame.cpp frame_output.cpp glossary.cpp meaning.cpp merge.cpp outliers.cpp
-          compare/comparison.cpp compare/matching.cpp compare/output.cpp compare/records.cpp
-          compare/verdict.cpp
+          compare/cases.cpp compare/comment.cpp compare/comparison.cpp compare/matching.cpp
+          compare/output.cpp compare/records.cpp compare/verdict.cpp compare/wording.cpp
+          history/history.cpp history/levels.cpp history/run_order.cpp history/trends.cpp
+          noise/change.cpp noise/confidence.cpp noise/floor.cpp noise/observations.cpp
           plot/axes.cpp plot/chart.cpp plot/gnuplot.cpp plot/labels.cpp plot/roles.cpp
           query/arrange.cpp query/expression.cpp query/filter.cpp query/pattern.cpp query/tokens.cpp
           read/builder.cpp read/csv.cpp read/csv_parser.cpp read/declarations.cpp read/input.cpp
           read/json.cpp read/nvbench.cpp read/reader.cpp read/sbench.cpp
           report/html_page.cpp report/report.cpp report/summary.cpp report/svg.cpp
   USES results
-  LINKS gbench_libcsv nlohmann_json::nlohmann_json)
+  LINKS gbench_boost_math gbench_libcsv nlohmann_json::nlohmann_json)
+set_source_files_properties(analyze/noise/confidence.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # These see every cell of a file.
 set_source_files_properties(analyze/frame.cpp analyze/read/builder.cpp analyze/read/csv.cpp
                             analyze/read/csv_parser.cpp analyze/read/json.cpp
@@ -89,9 +92,9 @@ set_source_files_properties(run/version.cpp PROPERTIES
 gbench_layer(suite SOURCES conditions.cpp suites.cpp USES backends)
 
 gbench_layer(cli
-  SOURCES analysis.cpp arguments.cpp cli.cpp commands.cpp completion.cpp earlier_run.cpp
-          fleet_commands.cpp help.cpp manual.cpp option_text.cpp plot_command.cpp reference.cpp
-          run_options.cpp suite_command.cpp table_commands.cpp tree.cpp
+  SOURCES analysis.cpp arguments.cpp cli.cpp commands.cpp compare_command.cpp completion.cpp
+          earlier_run.cpp fleet_commands.cpp help.cpp history_command.cpp manual.cpp option_text.cpp
+          plot_command.cpp reference.cpp run_options.cpp suite_command.cpp table_commands.cpp tree.cpp
   USES analyze benchmarks run suite
   LINKS CLI11::CLI11)
 

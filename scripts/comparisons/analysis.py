@@ -87,20 +87,3 @@ def analysis(gbench: str) -> Iterator[Result]:
         yield Result("compare, 100,000 rows each", "s", seconds([gbench, "compare", *pair]))
     with tempfile.TemporaryDirectory() as name:
         yield from outliers(gbench, Path(name))
-
-
-def gpu_false_alarms(gbench: str) -> Iterator[Result]:
-    small = ["--kernels", "[copy,triad]", "--array-size", "[4096-16777216:*16]"]
-    for what, options, runs in (
-        ("2^28", [], 1),
-        ("2^12 to 2^24", small, 1),
-        ("2^12 to 2^24", small, 5),
-    ):
-        verdicts: list[str] = []
-        for _ in range(10):
-            with tempfile.TemporaryDirectory() as folder:
-                for file in (f"{side}/{run}.csv" for side in ("ref", "new") for run in range(runs)):
-                    output([gbench, "stream", "cuda-hip", *options, "-o", f"{folder}/{file}"])
-                compared = rows([gbench, "compare", f"{folder}/ref", f"{folder}/new"])
-                verdicts += [row["verdict"] for row in compared]
-        yield Result(f"SLOW of {len(verdicts)}: {what}, {runs} a side", "", verdicts.count("SLOW"))

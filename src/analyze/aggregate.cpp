@@ -94,6 +94,12 @@ Series aggregate(const Series& series, const std::vector<Rows>& groups, Aggregat
   return {column, std::move(results), whole};
 }
 
+double lower_median(std::vector<double> numbers) {
+  const auto middle = numbers.begin() + ((std::ssize(numbers) - 1) / 2);
+  std::ranges::nth_element(numbers, middle);
+  return *middle;
+}
+
 double geometric_mean(const std::vector<double>& numbers) {
   double logarithms = 0;
   for (const double number : numbers) {

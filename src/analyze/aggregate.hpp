@@ -26,6 +26,12 @@ bool can_aggregate(const Series& series, Aggregation how);
 /// A cell for each group. Missing cells are passed over.
 Series aggregate(const Series& series, const std::vector<Rows>& groups, Aggregation how);
 
+/// Of an even count it is the lower of the middle two. There must be at least one number.
+double lower_median(std::vector<double> numbers);
+
+/// A normal distribution's standard deviation over its median absolute deviation.
+inline constexpr double deviations_per_mad = 1.4826;
+
 double geometric_mean(const std::vector<double>& numbers);
 
 } // namespace gbench::analyze

@@ -2,6 +2,7 @@
 
 #include "analyze/aggregate.hpp"
 #include "analyze/meaning.hpp"
+#include "analyze/noise/change.hpp"
 
 #include <fmt/core.h>
 
@@ -12,14 +13,8 @@
 namespace gbench::analyze {
 namespace {
 
-/// Of two, it is the faster, so that even a pair shows its slow device.
-double lower_median(std::vector<double> numbers) {
-  const auto middle = numbers.begin() + ((std::ssize(numbers) - 1) / 2);
-  std::ranges::nth_element(numbers, middle);
-  return *middle;
-}
-
-/// What like devices take, in a way that a few slow ones do not move.
+/// What devices of one model take, in a way that a few slow ones do not move. Of two it is the
+/// faster, so that even a pair shows its slow device.
 struct Norm {
   double usual;
   /// The slowdown that chance alone would pass in about one fleet of a thousand.
@@ -31,9 +26,7 @@ struct Norm {
     for (double& time : times) {
       time = std::abs(std::log(time / usual));
     }
-    constexpr double deviations_per_median_deviation = 1.4826;
-    const double deviations =
-        deviations_per_median_deviation * std::sqrt(2 * std::log(100 * comparisons));
+    const double deviations = deviations_per_mad * std::sqrt(2 * std::log(100 * comparisons));
     spread = std::expm1(lower_median(std::move(times)) * std::min(deviations, most));
   }
 };
@@ -50,7 +43,11 @@ struct Device {
   std::map<std::string, Finding> findings{};
   /// Its time over the usual one, at each point that others have too.
   std::vector<double> ratios{};
+  /// The sum over those points of what the noise between processes could add to the logarithm.
+  double sum_of_floors = 0;
   bool has_result = false;
+  /// Its last slow point was timed by the host's clock, in one process.
+  bool may_be_disturbed = false;
 };
 
 void name_hosts(Frame& frame, const std::vector<Source>& sources) {
@@ -70,7 +67,8 @@ class Inspection {
 public:
   Inspection(const Frame& frame, const Glossary& glossary, double threshold)
       : frame_(frame), glossary_(glossary), threshold_(threshold), times_(frame[column::time]),
-        states_(frame[column::status]) {
+        states_(frame[column::status]), observer_(frame), floors_(frame),
+        confidence_(usual_false_alarm_chance, static_cast<double>(frame.size)) {
     std::vector<double> numbers(frame.size);
     for (const Rows& rows : group_rows(frame.all_rows(), device_keys(frame))) {
       for (const RowIndex row : rows) {
@@ -115,6 +113,9 @@ private:
         device->findings.erase("missing");
       }
     }
+    for (Device* device : like) {
+      forgive_one_disturbed_point(*device);
+    }
     inspect_means(like);
   }
 
@@ -129,8 +130,13 @@ private:
 
   void inspect_point(const Rows& rows, const std::vector<Device*>& like) {
     std::set<const Device*> present;
+    // STREAM's `time` is its best sample, which moves more from process to process than the median.
+    const Series& medians = frame_[column::median_time];
+    const bool has_medians = std::ranges::all_of(
+        rows, [&](RowIndex row) { return medians.has(row) || !times_.has(row); });
     Rows timed;
     std::vector<double> times;
+    std::vector<double> processes;
     for (Rows executions : group_rows(rows, {&device_numbers_})) {
       Device& device = device_of(executions.front());
       for (const std::string& state : {status::failed, status::wrong}) {
@@ -148,7 +154,11 @@ private:
         present.insert(&device);
         device.has_result = true;
         timed.push_back(executions.front());
-        times.push_back(median_of(times_, executions));
+        times.push_back(median_of(has_medians ? medians : times_, executions));
+        processes.push_back(
+            executions.size() == 1
+                ? 1
+                : static_cast<double>(observer_.observe(executions, times_).size()));
       }
     }
     for (Device* device : 2 * present.size() >= like.size() ? like : std::vector<Device*>{}) {
@@ -156,16 +166,43 @@ private:
         add(*device, "missing", rows.front());
       }
     }
-    if (times.size() < 2) {
-      return;
+    if (times.size() >= 2) {
+      judge_times(timed, times, processes);
     }
+  }
+
+  /// Each device has a row in `timed`, its time, and the number of its processes.
+  void judge_times(const Rows& timed, const std::vector<double>& times,
+                   const std::vector<double>& processes) {
     const Norm norm(times, static_cast<double>(frame_.size));
+    const NoiseFloor floor = floors_.of(timed, norm.usual);
+    const auto others = static_cast<double>(times.size() - 1);
+    // A process's offset is in all of its points, so it does not cancel in their mean. But a large
+    // fleet shows by itself how far its hosts' means scatter.
+    constexpr double convincing_hosts = 10;
+    const double share_in_mean = floor.is_host_timed ? std::min(convincing_hosts / others, 1.0) : 1;
     for (std::size_t index = 0; index < times.size(); ++index) {
       Device& device = device_of(timed[index]);
       const double slowdown = device.ratios.emplace_back(times[index] / norm.usual) - 1;
-      if (slowdown > std::max(threshold_, norm.spread)) {
+      // The fleet's own spread misses the rare process that is far off, so the floor holds too.
+      const double allowed =
+          Evidence{.floor = floor, .counts = {processes[index], others}}.floor_half_width(
+              confidence_);
+      device.sum_of_floors += allowed * share_in_mean;
+      if (slowdown > std::max({threshold_, norm.spread, std::expm1(allowed)})) {
         add(device, "slow", timed[index], slowdown);
+        device.may_be_disturbed = floor.is_host_timed && processes[index] == 1;
       }
+    }
+  }
+
+  /// Something else that runs on a host for a moment can halve the speed of one point.
+  static void forgive_one_disturbed_point(Device& device) {
+    constexpr double beyond_disturbance = 2;
+    const auto slow = device.findings.find("slow");
+    if (slow != device.findings.end() && slow->second.points == 1 && device.may_be_disturbed &&
+        device.ratios.size() > 1 && slow->second.slowdown < beyond_disturbance) {
+      device.findings.erase(slow);
     }
   }
 
@@ -185,7 +222,9 @@ private:
                     static_cast<double>(like.size() - 1));
     for (std::size_t index = 0; index < like.size(); ++index) {
       const double slowdown = (means[index] / norm.usual) - 1;
-      if (slowdown > std::max(threshold_, norm.spread)) {
+      const double floor =
+          like[index]->sum_of_floors / static_cast<double>(like[index]->ratios.size());
+      if (slowdown > std::max({threshold_, norm.spread, std::expm1(floor)})) {
         like[index]->findings.try_emplace("slow",
                                           Finding{std::ssize(like[index]->ratios), slowdown});
       }
@@ -197,6 +236,9 @@ private:
   double threshold_;
   const Series& times_;
   const Series& states_;
+  Observer observer_;
+  NoiseFloors floors_;
+  Confidence confidence_;
   Series device_numbers_;
   std::vector<Device> devices_;
 };

@@ -13,8 +13,8 @@ struct Fleet {
   std::size_t without_like = 0;
 };
 
-/// Of a standardized frame. Rows that name no host are taken to be from one for each file.
-/// `threshold` is a fraction.
+/// Of a standardized frame that has the column `file_number`. Rows that name no host are taken to
+/// be from one for each file. `threshold` is a fraction.
 Fleet find_outliers(Frame frame, const std::vector<Source>& sources, const Names& empty_files,
                     const Glossary& glossary, double threshold);
 

@@ -114,6 +114,11 @@ void check_output(const fs::path& path, const Names& inputs) {
   check_writable(path);
 }
 
+bool is_html_file(const fs::path& path) {
+  const std::string extension = lower(path.extension().string());
+  return extension == ".html" || extension == ".htm";
+}
+
 std::vector<Destination> table_destinations(const Invocation& call, const Names& inputs) {
   std::vector<Destination> destinations;
   for (const std::string& name : call.all(options::table_output)) {

@@ -32,6 +32,8 @@ double fraction_of(const Invocation& call, const Text& option);
 /// Throws UsageError if the file is one of the inputs, and FileError if it cannot be written.
 void check_output(const fs::path& path, const Names& inputs);
 
+bool is_html_file(const fs::path& path);
+
 /// The files of -o, then stdout.
 std::vector<Destination> table_destinations(const Invocation& call, const Names& inputs);
 

@@ -91,6 +91,7 @@ std::vector<Command> all_commands() {
       plot_command(),
       merge_command(),
       outliers_command(),
+      history_command(),
       report_command(),
       compare_command(),
       {.path = "list", .summary = "Print each benchmark's path", .run = list_benchmarks},

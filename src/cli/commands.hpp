@@ -43,6 +43,7 @@ Command plot_command();
 Command merge_command();
 Command compare_command();
 Command outliers_command();
+Command history_command();
 Command report_command();
 Command suite_command();
 Command reference_command();

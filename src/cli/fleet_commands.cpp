@@ -52,7 +52,9 @@ int outliers(const Invocation& call) {
   Names empty_files(empty.begin(), empty.end());
   files.erase(empty.begin(), empty.end());
   Glossary glossary = glossary_of(call.catalogue);
-  auto [frame, sources] = read_results(files, glossary);
+  ResultSet results = read_results(files, glossary);
+  add_file_columns(results);
+  auto& [frame, sources] = results;
   for (const Source& source : sources) {
     if (source.first_row == source.end_row) {
       empty_files.push_back(source.name);
@@ -102,7 +104,7 @@ int report(const Invocation& call) {
   const Names files = result_files(call.operands);
   const std::string out = call.options.value_or(page_output, "-");
   if (out != "-") {
-    if (const std::string name = lower(out); !name.ends_with(".html") && !name.ends_with(".htm")) {
+    if (!is_html_file(out)) {
       call.options.refuse(page_output, "the name must end in .html");
     }
     check_output(out, files);
@@ -110,7 +112,9 @@ int report(const Invocation& call) {
     throw UsageError("name the page to write, as in -o report.html");
   }
   Glossary glossary = glossary_of(call.catalogue);
-  auto [frame, sources] = read_results(files, glossary);
+  ResultSet results = read_results(files, glossary);
+  add_file_columns(results);
+  auto& [frame, sources] = results;
   apply_filter(frame, call);
   standardize(frame);
   const std::string page =

@@ -147,7 +147,9 @@ int plot(const Invocation& call) {
   const Names files = result_files(call.operands);
   const std::optional<Picture> picture = file_picture(call, files);
   Glossary glossary = glossary_of(call.catalogue);
-  Frame frame = read_results(files, glossary).frame;
+  ResultSet results = read_results(files, glossary);
+  add_file_names(results);
+  Frame& frame = results.frame;
   apply_filter(frame, call);
   standardize(frame);
   if (const std::size_t others = frame.size - ok_rows(frame).size(); others > 0) {

@@ -1,10 +1,8 @@
-// analyze print, analyze merge and compare.
+// analyze print and analyze merge.
 
-#include "analyze/compare/comparison.hpp"
 #include "analyze/frame_output.hpp"
 #include "analyze/meaning.hpp"
 #include "analyze/merge.hpp"
-#include "analyze/query/filter.hpp"
 #include "base/text.hpp"
 #include "cli/analysis.hpp"
 #include "cli/run_options.hpp"
@@ -42,21 +40,6 @@ const Flag sorted{
 
 const Flag force{{.name = "force", .role = Role::run, .help = "Replace OUT if it exists"}};
 
-const Text threshold{{.name = "threshold",
-                      .role = Role::run,
-                      .help = "A change within this is SAME, whatever the noise",
-                      .fallback = "1",
-                      .placeholder = "PERCENT"}};
-
-const Text batch_threshold{{.name = "batch-threshold",
-                            .role = Role::run,
-                            .help = "The same for batches",
-                            .when_unset = "--threshold",
-                            .placeholder = "PERCENT"}};
-
-const Flag fail_on_regression{
-    {.name = "fail-on-regression", .role = Role::run, .help = "Exit with 4 if any row is SLOW"}};
-
 Arrangement checked_arrangement(const Invocation& call) {
   Arrangement how = arrangement_of(call, selection);
   how.unstack = call.is_on(unstack);
@@ -77,8 +60,18 @@ int print(const Invocation& call) {
   const Names files = result_files(call.operands);
   const std::vector<Destination> destinations = table_destinations(call, files);
   Glossary glossary = glossary_of(call.catalogue);
-  auto [frame, sources] = read_results(files, glossary);
+  ResultSet results = read_results(files, glossary);
+  const bool has_added_file = add_file_names(results);
+  auto& [frame, sources] = results;
   apply_filter(frame, call);
+  // `file` is there for the asking, and is otherwise shown only beside the rows of several files.
+  const auto names_file = [](const Names& names) {
+    return std::ranges::count(names, column::file, lower) > 0;
+  };
+  if (has_added_file && !names_file(how.groups) && !names_file(how.selection) &&
+      (files.size() == 1 || how.pools() || call.is_on(common))) {
+    frame.columns.pop_back();
+  }
   if (how.pools() || how.sort || !how.selection.empty()) {
     unify_bandwidth_units(frame);
   }
@@ -132,38 +125,6 @@ int merge(const Invocation& call) {
   return exit_code::success;
 }
 
-int compare(const Invocation& call) {
-  const Comparison::Thresholds thresholds{
-      fraction_of(call, threshold),
-      fraction_of(call, call.options.has(batch_threshold) ? batch_threshold : threshold)};
-  const Both<std::string> names{call.operands[0], call.operands[1]};
-  Names files = result_files({names[0]});
-  const std::size_t reference_files = files.size();
-  std::ranges::copy(result_files({names[1]}), std::back_inserter(files));
-  const std::vector<Destination> destinations = table_destinations(call, files);
-  Glossary glossary = glossary_of(call.catalogue);
-  auto [frame, sources] = read_results(files, glossary);
-  const RowIndex first_new = sources[reference_files].first_row;
-  if (frame.find(column::time) == nullptr) {
-    throw FileError("neither {} nor {} has times to compare", names[0], names[1]);
-  }
-  const Rows rows = matching_rows(frame, call.options.value_or(options::filter, ""));
-  standardize(frame);
-  align_with_nvbench(frame, first_new, glossary);
-  const auto boundary = std::ranges::lower_bound(rows, first_new);
-  const Comparison comparison(frame, {Rows(rows.begin(), boundary), Rows(boundary, rows.end())},
-                              glossary, thresholds);
-  write_to(destinations, [&](Format format, Sink& sink) {
-    write_comparison(comparison, names, format, sink, destinations.size() == 1);
-  });
-  if (comparison.matching.matches.empty()) {
-    throw Error("no row of {} matches one of {}{}", names[0], names[1],
-                call.options.has(options::filter) ? " after the filter" : "");
-  }
-  return call.is_on(fail_on_regression) && comparison.has_regression() ? exit_code::finding
-                                                                       : exit_code::success;
-}
-
 } // namespace
 
 Command print_command() {
@@ -185,16 +146,6 @@ Command merge_command() {
           .example = "node1.csv node2.json all.csv",
           .parameters = {&force, &options::quiet},
           .run = merge};
-}
-
-Command compare_command() {
-  return {.path = "compare",
-          .operands = "REF NEW",
-          .summary = "Say what is faster or slower in two result files or folders, beyond noise",
-          .example = "before.csv after.csv --format markdown --fail-on-regression",
-          .parameters = {&threshold, &batch_threshold, &options::filter, &fail_on_regression,
-                         &options::table_output, &options::table_format, &options::quiet},
-          .run = compare};
 }
 
 } // namespace gbench

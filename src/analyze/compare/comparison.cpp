@@ -3,6 +3,8 @@
 #include "analyze/aggregate.hpp"
 #include "analyze/meaning.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -13,19 +15,56 @@ bool is_in_both(const Series& series, const Both<Rows>& match) {
   return series.has_any(match[0]) && series.has_any(match[1]);
 }
 
-void add_line(Measure& measure, const Both<Rows>& match, const Series& times,
-              const Series& noises) {
-  const Both<Estimate> sides{estimate(times, noises, match[0]), estimate(times, noises, match[1])};
-  if (sides[0].time > 0 && sides[1].time > 0) {
-    measure.lines.push_back({&match, sides, judge(sides[0], sides[1], measure.threshold)});
-    if (std::ranges::count(measure.statistics, times.name()) == 0) {
-      measure.statistics.push_back(times.name());
+/// The frame, as the statistics see it.
+struct Runs {
+  Observer observer;
+  NoiseFloors floors;
+};
+
+void add_line(Measure& measure, const Both<Rows>& match, const Series& times, const Series& noises,
+              const Runs& runs) {
+  const Both<Observations> sides{runs.observer.observe(match[0], times),
+                                 runs.observer.observe(match[1], times)};
+  if (sides[0].empty() || sides[1].empty()) {
+    return;
+  }
+  // A floor in seconds is taken against the reference, whose noise it stands for.
+  std::vector<double> reference;
+  std::ranges::transform(sides[0], std::back_inserter(reference), &Observation::time);
+  Rows rows = match[0];
+  rows.insert(rows.end(), match[1].begin(), match[1].end());
+  const NoiseFloor floor = runs.floors.of(rows, lower_median(std::move(reference)));
+  measure.lines.push_back({&match,
+                           estimate_change(sides, floor),
+                           {median_of(noises, match[0]), median_of(noises, match[1])}});
+  if (std::ranges::count(measure.statistics, times.name()) == 0) {
+    measure.statistics.push_back(times.name());
+  }
+}
+
+/// Where the sides take turns on a host, a little more risk buys the power to see a change of 10%.
+constexpr double paired_host_false_alarm_chance = 0.04;
+
+void judge_all(std::vector<Measure>& measures) {
+  double lines = 0;
+  for (const Measure& measure : measures) {
+    lines += static_cast<double>(measure.lines.size());
+  }
+  const Confidence usual(usual_false_alarm_chance, lines);
+  const Confidence paired_on_host(paired_host_false_alarm_chance, lines);
+  for (Measure& measure : measures) {
+    for (Measure::Line& line : measure.lines) {
+      const Evidence& evidence = line.change.evidence;
+      line.judgement = judge(
+          line.change, evidence.is_paired && evidence.floor.is_host_timed ? paired_on_host : usual,
+          measure.threshold);
     }
   }
 }
 
 /// Without medians, like is set against like: nvbench's `time` is a mean, and the others' is not.
-Measure single_launches(const Frame& frame, const Matching& matching, double threshold) {
+Measure single_launches(const Frame& frame, const Matching& matching, const Runs& runs,
+                        double threshold) {
   Measure measure{"single", "Single launches", threshold};
   const Series& medians = frame[column::median_time];
   const Series& means = frame[column::mean_time];
@@ -37,17 +76,17 @@ Measure single_launches(const Frame& frame, const Matching& matching, double thr
     const Series& others = one_is_nvbench && is_in_both(means, match) ? means : headlines;
     const bool has_medians =
         medians.number(match[0].front()) > 0 && medians.number(match[1].front()) > 0;
-    add_line(measure, match, has_medians ? medians : others, noises);
+    add_line(measure, match, has_medians ? medians : others, noises, runs);
   }
   return measure;
 }
 
-Measure batches(const Frame& frame, const Matching& matching, double threshold) {
+Measure batches(const Frame& frame, const Matching& matching, const Runs& runs, double threshold) {
   Measure measure{"batch", "Batches", threshold};
   const Series& times = frame[column::batch_time];
   const Series& noises = frame[column::batch_noise];
   for (const Both<Rows>& match : matching.matches) {
-    add_line(measure, match, times, noises);
+    add_line(measure, match, times, noises, runs);
   }
   return measure;
 }
@@ -62,7 +101,9 @@ std::vector<Difference> differences_of(const Frame& frame, const Matching& match
   std::vector<Difference> differences;
   for (const Series& series : frame.columns) {
     const Kind kind = series.column().kind;
-    if (kind == Kind::result || kind == Kind::counter || series.levels().size() < 2) {
+    const bool always_differs = series.name() == column::date || series.name() == column::file;
+    if (kind == Kind::result || kind == Kind::counter || always_differs ||
+        series.levels().size() < 2) {
       continue;
     }
     Both<Rows> differing;
@@ -87,22 +128,31 @@ std::vector<Difference> differences_of(const Frame& frame, const Matching& match
 } // namespace
 
 std::int64_t Measure::count(Verdict verdict) const {
-  return std::ranges::count(lines, verdict, &Line::verdict);
+  return std::ranges::count(lines, verdict,
+                            [](const Line& line) { return line.judgement.verdict; });
 }
 
 double Measure::mean_ratio() const {
   std::vector<double> ratios;
   ratios.reserve(lines.size());
   for (const Line& line : lines) {
-    ratios.push_back(line.sides[1].time / line.sides[0].time);
+    ratios.push_back(1 + line.change.fraction());
   }
   return geometric_mean(ratios);
 }
 
 Names marks_of(const Measure::Line& line, const Series& verified) {
   Names marks;
-  if (std::isnan(line.sides[0].noise) || std::isnan(line.sides[1].noise)) {
+  const Evidence& evidence = line.change.evidence;
+  if (std::isinf(evidence.error_within)) {
+    marks.emplace_back("one sample");
+  } else if (evidence.degrees_of_freedom() == 0 &&
+             (std::isnan(line.noises[0]) || std::isnan(line.noises[1]))) {
     marks.emplace_back("no noise");
+  }
+  if (const int disturbed = line.change.disturbed; disturbed > 0) {
+    marks.push_back(
+        fmt::format("{} disturbed run{} left out", disturbed, disturbed == 1 ? "" : "s"));
   }
   if (verified.number(line.match->at(0).front()) == 0 ||
       verified.number(line.match->at(1).front()) == 0) {
@@ -111,17 +161,30 @@ Names marks_of(const Measure::Line& line, const Series& verified) {
   return marks;
 }
 
-Comparison::Comparison(const Frame& standardized, const Both<Rows>& sides, const Glossary& glossary,
-                       Thresholds thresholds)
-    : frame(standardized), matching(match(frame, sides, glossary)),
+Comparison::Comparison(const Frame& standardized, const std::vector<Both<Rows>>& sides,
+                       const Glossary& glossary, Thresholds thresholds, Keys by_columns)
+    : frame(standardized), by(std::move(by_columns)), matching(match(frame, sides, glossary, by)),
       differences(differences_of(frame, matching)) {
-  measures.push_back(single_launches(frame, matching, thresholds.single));
-  measures.push_back(batches(frame, matching, thresholds.batch));
+  const Runs runs{Observer(frame), NoiseFloors(frame)};
+  measures.push_back(single_launches(frame, matching, runs, thresholds.single));
+  measures.push_back(batches(frame, matching, runs, thresholds.batch));
+  judge_all(measures);
+}
+
+std::int64_t Comparison::count(Verdict verdict) const {
+  std::int64_t sum = 0;
+  for (const Measure& measure : measures) {
+    sum += measure.count(verdict);
+  }
+  return sum;
 }
 
 bool Comparison::has_regression() const {
-  return std::ranges::any_of(
-      measures, [](const Measure& measure) { return measure.count(Verdict::slow) > 0; });
+  return count(Verdict::slow) > 0 || !matching.broken.empty();
+}
+
+std::size_t Comparison::missing() const {
+  return matching.unmatched[0].size() + matching.newly_skipped.size();
 }
 
 } // namespace gbench::analyze

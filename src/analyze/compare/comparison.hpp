@@ -10,8 +10,10 @@ namespace gbench::analyze {
 struct Measure {
   struct Line {
     const Both<Rows>* match;
-    Both<Estimate> sides;
-    Verdict verdict;
+    Change change;
+    /// Within a process: the median over its rows. NaN where the file gives none.
+    Both<double> noises;
+    Judgement judgement{};
   };
 
   std::string name;
@@ -43,15 +45,22 @@ public:
     double batch;
   };
 
-  Comparison(const Frame& standardized, const Both<Rows>& sides, const Glossary& glossary,
-             Thresholds thresholds);
+  /// The frame is standardized, and has the column `file_number`. With `by`, there is a pair of
+  /// sides for each value of those columns but the first.
+  Comparison(const Frame& standardized, const std::vector<Both<Rows>>& sides,
+             const Glossary& glossary, Thresholds thresholds, Keys by_columns = {});
   Comparison(const Comparison&) = delete;
   Comparison& operator=(const Comparison&) = delete;
   ~Comparison() = default;
 
+  [[nodiscard]] std::int64_t count(Verdict verdict) const;
+  /// A row is SLOW or wrong, or has begun to fail.
   [[nodiscard]] bool has_regression() const;
+  /// The rows that had a time in REF, and are gone from NEW or skipped there.
+  [[nodiscard]] std::size_t missing() const;
 
   const Frame& frame;
+  Keys by;
   Matching matching;
   std::vector<Measure> measures;
   std::vector<Difference> differences;

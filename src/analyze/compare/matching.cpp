@@ -11,25 +11,34 @@ namespace {
 
 class Matcher {
 public:
-  Matcher(const Frame& frame, const Both<Rows>& sides, const Glossary& glossary)
-      : frame_(frame), glossary_(glossary), is_new_(frame.size), has_time_(frame.size) {
-    for (const RowIndex row : sides[1]) {
-      is_new_[row] = true;
-    }
+  Matcher(const Frame& frame, const Glossary& glossary, const Keys& by)
+      : frame_(frame), glossary_(glossary), states_(frame[column::status]), by_(by),
+        is_new_(frame.size), has_time_(frame.size) {
     const Series& time = frame[column::time];
     for (const RowIndex row : ok_rows(frame)) {
       has_time_[row] = time.number(row) > 0;
     }
+  }
+
+  void add(const Both<Rows>& sides) {
+    for (const RowIndex row : sides[1]) {
+      is_new_[row] = true;
+    }
     // Two jobs seldom get the same nodes. Each side's hosts then count as its repeats.
-    const std::vector<Value> hosts = frame[column::host].distinct(sides[0]);
+    const std::vector<Value> hosts = frame_[column::host].distinct(sides[0]);
     pools_hosts_ =
-        std::ranges::none_of(frame[column::host].distinct(sides[1]), [&](const Value& host) {
+        std::ranges::none_of(frame_[column::host].distinct(sides[1]), [&](const Value& host) {
           return std::ranges::binary_search(hosts, host, precedes);
         });
     Rows rows = sides[0];
     rows.insert(rows.end(), sides[1].begin(), sides[1].end());
-    const Keys names =
-        in_both({&frame[family], &frame[column::name], &frame[column::metric]}, sides);
+    Keys names = in_both({&frame_[family], &frame_[column::name], &frame_[column::metric]}, sides);
+    if (std::ranges::any_of(by_, [](const Series* key) {
+          return key->name() == column::name || key->name() == column::metric ||
+                 key->name() == column::benchmark || key->name() == family;
+        })) {
+      drop_what_follows_the_side(names, sides);
+    }
     used_.insert(names.begin(), names.end());
     for (const Rows& kernel : group_rows(std::move(rows), names)) {
       match_kernel(kernel);
@@ -44,7 +53,12 @@ public:
     for (Both<Rows>* lists : {&result_.unmatched, &result_.skipped}) {
       std::ranges::for_each(*lists, std::ranges::sort);
     }
-    Keys candidates{&frame_[family], &frame_[column::name], &frame_[column::metric]};
+    std::ranges::sort(result_.broken);
+    std::ranges::sort(result_.newly_skipped);
+    used_.insert(by_.begin(), by_.end());
+    Keys candidates = by_;
+    candidates.insert(candidates.end(),
+                      {&frame_[family], &frame_[column::name], &frame_[column::metric]});
     for (const Keys& more :
          {problem_keys(frame_, glossary_, ""), setup_keys(frame_, glossary_, "")}) {
       candidates.insert(candidates.end(), more.begin(), more.end());
@@ -61,6 +75,15 @@ private:
       sides.at(is_new_[row] ? 1 : 0).push_back(row);
     }
     return sides;
+  }
+
+  /// With --by, a key that has one value on one side and another on the other is what is compared,
+  /// or follows from it, as a default size does from the type.
+  static void drop_what_follows_the_side(Keys& keys, const Both<Rows>& sides) {
+    std::erase_if(keys, [&](const Series* key) {
+      return !sides[0].empty() && !sides[1].empty() && !key->varies(sides[0]) &&
+             !key->varies(sides[1]) && !key->same(sides[0].front(), sides[1].front());
+    });
   }
 
   /// A column that one side has no value for cannot be matched on.
@@ -91,7 +114,10 @@ private:
     const std::string family_name =
         families.text(families.has(rows.front()) ? rows.front() : rows.back());
     Keys others = problem_keys(frame_, glossary_, family_name);
-    const Keys problem = matched_on(others, by_side(rows));
+    Keys problem = matched_on(others, by_side(rows));
+    if (std::ranges::find_first_of(others, by_) != others.end()) {
+      drop_what_follows_the_side(problem, by_side(rows));
+    }
     used_.insert(problem.begin(), problem.end());
     std::erase_if(others, [&](const Series* key) { return std::ranges::count(problem, key) > 0; });
     others.insert(others.begin(), &frame_[column::metric]);
@@ -111,9 +137,38 @@ private:
     }
   }
 
+  [[nodiscard]] Rows with_status(Rows rows, const std::string& state) const {
+    std::erase_if(rows, [&](RowIndex row) { return has_time_[row] || states_.text(row) != state; });
+    return rows;
+  }
+
+  void find_losses(const Both<std::vector<Rows>>& points) {
+    const auto has_time = [&](RowIndex row) { return has_time_[row]; };
+    for (const Rows& rows : points[1]) {
+      if (std::ranges::all_of(rows, has_time)) {
+        continue;
+      }
+      Rows before;
+      for (const Rows& point : points[0]) {
+        before.insert(before.end(), point.begin(), point.end());
+      }
+      const bool had_time = std::ranges::any_of(before, has_time);
+      const Rows wrong = with_status(rows, status::wrong);
+      const Rows failed = with_status(rows, status::failed);
+      const bool fails_more =
+          failed.size() * before.size() > with_status(before, status::failed).size() * rows.size();
+      if (!wrong.empty() || (had_time && fails_more)) {
+        result_.broken.push_back(wrong.empty() ? failed.front() : wrong.front());
+      } else if (had_time && std::ranges::none_of(rows, has_time)) {
+        result_.newly_skipped.push_back(rows.front());
+      }
+    }
+  }
+
   /// A side has several points here only if the other lacks the column that tells them apart, as
   /// `vendor` lacks a block size. Its one point then stands against each of them.
   void pair_up(const Both<std::vector<Rows>>& points) {
+    find_losses(points);
     const bool pairs = std::min(points[0].size(), points[1].size()) == 1;
     const bool one_to_one = pairs && points[0].size() == points[1].size();
     Both<std::vector<Rows>> timed;
@@ -142,6 +197,8 @@ private:
 
   const Frame& frame_;
   const Glossary& glossary_;
+  const Series& states_;
+  const Keys& by_;
   std::vector<bool> is_new_;
   std::vector<bool> has_time_;
   bool pools_hosts_ = false;
@@ -185,8 +242,13 @@ void align_with_nvbench(Frame& frame, RowIndex first_new, const Glossary& glossa
   }
 }
 
-Matching match(const Frame& frame, const Both<Rows>& sides, const Glossary& glossary) {
-  return Matcher(frame, sides, glossary).result();
+Matching match(const Frame& frame, const std::vector<Both<Rows>>& sides, const Glossary& glossary,
+               const Keys& by) {
+  Matcher matcher(frame, glossary, by);
+  for (const Both<Rows>& both : sides) {
+    matcher.add(both);
+  }
+  return std::move(matcher).result();
 }
 
 RowIndex row_for(const Series& key, const Both<Rows>& match) {

@@ -1,10 +1,12 @@
 #include "analyze/compare/records.hpp"
 
+#include "analyze/compare/wording.hpp"
 #include "analyze/frame_output.hpp"
 #include "base/text.hpp"
 #include "results/json_value.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace gbench::analyze {
 namespace {
@@ -25,7 +27,10 @@ Json head_of(const Comparison& comparison, const Both<std::string>& files) {
             {"differences", Json::object()},
             {"summary", Json::object()},
             {"unmatched", Json::array()},
-            {"skipped", Json::array()}};
+            {"skipped", Json::array()},
+            {"verdict", overall_verdict(comparison)},
+            {"wrong-or-newly-failed", comparison.matching.broken.size()},
+            {"missing", comparison.missing()}};
   for (const Measure& measure : comparison.measures) {
     Json& summary = head["summary"][measure.name] = {{"matches", measure.lines.size()}};
     for (std::size_t verdict = 0; verdict < verdict_names.size(); ++verdict) {
@@ -82,20 +87,34 @@ Frame lines_of(const Comparison& comparison) {
   for (const std::size_t side : {0U, 1U}) {
     const std::string prefix = lower(side_names.at(side));
     frame.set(
-        {{prefix + "-time"}, each([&](const Line& line) { return line.sides.at(side).time; })});
-    frame.set(
-        {{prefix + "-noise"}, each([&](const Line& line) { return line.sides.at(side).noise; })});
+        {{prefix + "-time"}, each([&](const Line& line) { return line.change.times.at(side); })});
+    frame.set({{prefix + "-noise"}, each([&](const Line& line) { return line.noises.at(side); })});
   }
   frame.set({{"difference"},
-             each([](const Line& line) { return line.sides[1].time - line.sides[0].time; })});
-  frame.set(
-      {{"change"}, each([](const Line& line) { return change_of(line.sides[0], line.sides[1]); })});
+             each([](const Line& line) { return line.change.times[1] - line.change.times[0]; })});
+  frame.set({{"change"}, each([](const Line& line) { return line.change.fraction(); })});
+  frame.set({{"change-low"}, each([](const Line& line) { return line.judgement.low; })});
+  frame.set({{"change-high"}, each([](const Line& line) { return line.judgement.high; })});
   frame.set({{"verdict"}, {verdict_names.begin(), verdict_names.end()}, each([](const Line& line) {
-               return static_cast<std::uint32_t>(line.verdict);
+               return static_cast<std::uint32_t>(line.judgement.verdict);
              })});
+  frame.set({{"executions-needed"},
+             each([](const Line& line) {
+               const std::int64_t needed = line.judgement.executions_needed;
+               return needed > 0 ? static_cast<double>(needed) : NAN;
+             }),
+             true});
+  for (const std::size_t side : {0U, 1U}) {
+    frame.set({{lower(side_names.at(side)) + "-executions"},
+               each([&](const Line& line) { return line.change.evidence.counts.at(side); }),
+               true});
+  }
   frame.set(
       Series::of_values({"note"}, each([&verified = comparison.frame["verify"]](const Line& line) {
-                          const Names marks = marks_of(line, verified);
+                          Names marks = marks_of(line, verified);
+                          if (line.judgement.needs_pairing) {
+                            marks.emplace_back("needs the sides in turn");
+                          }
                           return marks.empty() ? Value{} : Value{join(marks, ", ")};
                         })));
   return frame;

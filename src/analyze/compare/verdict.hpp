@@ -1,28 +1,31 @@
 #pragma once
 
-#include "analyze/frame.hpp"
+#include "analyze/noise/change.hpp"
 
 namespace gbench::analyze {
-
-/// One side's time, over its repeated executions.
-struct Estimate {
-  double time = 0;
-  /// A fraction; NaN where the file gives none.
-  double noise = 0;
-};
-
-/// The median time, and the median noise or the times' own range over their median, whichever is
-/// larger.
-Estimate estimate(const Series& times, const Series& noises, const Rows& rows);
 
 enum class Verdict : std::uint8_t { same, unsure, fast, slow };
 inline const Names verdict_names{"SAME", "UNSURE", "FAST", "SLOW"};
 
-inline double change_of(const Estimate& reference, const Estimate& candidate) {
-  return (candidate.time / reference.time) - 1;
+inline const std::string& name_of(Verdict verdict) {
+  return verdict_names[static_cast<std::size_t>(verdict)];
 }
 
+struct Judgement {
+  Verdict verdict = Verdict::unsure;
+  /// The ends of the change's interval, as fractions.
+  double low = 0;
+  double high = 0;
+  /// For UNSURE: the executions a side that would settle it, if the change stayed as it is.
+  std::int64_t executions_needed = 0;
+  /// Because of drift, they would do so only if the sides took turns.
+  bool needs_pairing = false;
+};
+
+/// The most that `executions_needed` can be. A change right at the threshold is never settled.
+inline constexpr std::int64_t most_executions_needed = 10'000;
+
 /// `threshold` is a fraction.
-Verdict judge(const Estimate& reference, const Estimate& candidate, double threshold);
+Judgement judge(const Change& change, const Confidence& confidence, double threshold);
 
 } // namespace gbench::analyze

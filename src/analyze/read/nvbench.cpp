@@ -179,11 +179,14 @@ void read_document(const Json& document, Builder& builder) {
       put(column::device, text_of(state.at("device")));
       put(column::device_name, device_names[text_of(state.at("device"))]);
       const bool skipped = state.value("is_skipped", false);
-      put(column::status, skipped ? status::skipped : status::ok);
+      const std::string reason = skipped ? state.value("skip_reason", "") : "";
+      // gbench writes a wrong or failed row as a skipped state, with its status before the reason.
+      const std::string first = split(reason, ':').front();
+      const bool is_fault = first != reason && (first == status::wrong || first == status::failed);
+      const std::string& usual = skipped ? status::skipped : status::ok;
+      put(column::status, is_fault ? first : usual);
       if (skipped) {
-        put(column::reason, state.value("skip_reason", ""));
-      } else if (!state.value("is_verified", true)) {
-        put("verify", "False");
+        put(column::reason, is_fault ? std::string(trim(reason.substr(first.size() + 1))) : reason);
       }
       read_summaries(state, builder);
       for (const Json& axis : state.value("axis_values", Json())) {
@@ -192,6 +195,13 @@ void read_document(const Json& document, Builder& builder) {
       builder.end_row();
     }
   }
+}
+
+bool names_a_gpu(const std::string& device_name) {
+  const std::string name = lower(device_name);
+  return std::ranges::any_of(
+      std::array{"nvidia", "tesla", "quadro", "geforce", "titan", "instinct", "radeon", "gfx"},
+      [&](const char* word) { return contains(name, word); });
 }
 
 } // namespace gbench::analyze::nvbench

@@ -22,4 +22,7 @@ std::vector<CellReader> cell_readers(const Names& header, Builder& builder);
 /// Throws Malformed, or one of the JSON library's errors.
 void read_document(const nlohmann::json& document, Builder& builder);
 
+/// nvbench runs only on GPUs, but gbench writes a CPU's results in its formats too.
+bool names_a_gpu(const std::string& device_name);
+
 } // namespace gbench::analyze::nvbench

@@ -32,6 +32,17 @@ void number_rows(Frame& frame, bool afresh) {
   }
 }
 
+Series by_source(const ResultSet& results, Column column,
+                 const std::function<Value(std::size_t)>& value_of) {
+  std::vector<Value> levels;
+  std::vector<std::uint32_t> codes;
+  for (const Source& source : results.sources) {
+    codes.resize(source.end_row, static_cast<std::uint32_t>(levels.size()));
+    levels.push_back(value_of(levels.size()));
+  }
+  return {std::move(column), std::move(levels), std::move(codes)};
+}
+
 } // namespace
 
 void warn_of_torn_row(const Input& input, std::size_t line) {
@@ -89,6 +100,21 @@ ResultSet read_results(const Names& files, Glossary& glossary, Unknown unknown) 
   apply_declarations(results, glossary);
   number_rows(results.frame, files.size() > 1);
   return results;
+}
+
+bool add_file_names(ResultSet& results) {
+  if (results.frame.find(column::file) != nullptr) {
+    return false;
+  }
+  results.frame.set(by_source(results, {column::file, Kind::context},
+                              [&](std::size_t index) { return results.sources[index].name; }));
+  return true;
+}
+
+void add_file_columns(ResultSet& results) {
+  add_file_names(results);
+  results.frame.set(by_source(results, {file_number, Kind::counter},
+                              [](std::size_t index) { return static_cast<std::int64_t>(index); }));
 }
 
 Frame frame_of(const RowSource& rows, const Glossary& glossary) {

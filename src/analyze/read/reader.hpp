@@ -40,6 +40,14 @@ enum class Unknown : std::uint8_t { inferred, text };
 /// learns what the files say of their own columns.
 ResultSet read_results(const Names& files, Glossary& glossary, Unknown unknown = Unknown::inferred);
 
+/// Counts the files, and so tells them apart even where `file` is the user's own column.
+inline const std::string file_number = "file-number";
+
+/// Adds the column `file`, with the name of each row's file. Returns false if it was there already.
+bool add_file_names(ResultSet& results);
+/// Adds that, and `file_number`.
+void add_file_columns(ResultSet& results);
+
 /// Rows that were just measured, as they would be read back.
 Frame frame_of(const RowSource& rows, const Glossary& glossary);
 

@@ -37,6 +37,10 @@ std::string name_in_path(const std::string& path) {
   return name == "copy-1d" ? "copy" : name;
 }
 
+bool runs_on_gpu(const std::string& path) {
+  return contains(path, " cuda-hip ");
+}
+
 std::string bandwidth_unit(const std::string& benchmark_name) {
   const bool is_stream = path_of(benchmark_name).starts_with("stream");
   return std::string((is_stream ? megabytes_per_second : gigabytes_per_second).name);

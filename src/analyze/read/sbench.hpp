@@ -12,6 +12,8 @@ std::string path_of(const std::string& benchmark_name);
 /// The kernel's name, for a row that has none. Empty if the path does not tell it.
 std::string name_in_path(const std::string& path);
 
+bool runs_on_gpu(const std::string& path);
+
 /// The unit of `bandwidth`, for a row that has none.
 std::string bandwidth_unit(const std::string& benchmark_name);
 

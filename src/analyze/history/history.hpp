@@ -1,0 +1,64 @@
+#pragma once
+
+// The times of many runs, case by case, and the runs at which they stepped.
+
+#include "analyze/compare/cases.hpp"
+#include "analyze/glossary.hpp"
+#include "analyze/history/levels.hpp"
+
+namespace gbench::analyze {
+
+/// The single launches or the batches of one case.
+struct Trend {
+  std::string measure;
+  /// For each run that has this time: its position among all runs, one of its rows, and the time.
+  std::vector<std::size_t> runs{};
+  Rows rows{};
+  std::vector<double> times{};
+  std::vector<Step> steps{};
+  /// The latest run alone is off the level. The next run will show whether that is a step.
+  std::optional<Change> unconfirmed{};
+
+  [[nodiscard]] bool ends_slower() const {
+    return !steps.empty() && steps.back().change.fraction() > 0;
+  }
+};
+
+/// A level needs two runs, and a step two levels.
+inline constexpr std::size_t fewest_runs_for_step = 4;
+
+/// It points into its frame.
+class History {
+public:
+  /// The frame is standardized, and has the columns of its files. `threshold` is a fraction.
+  History(const Frame& standardized, const Glossary& glossary, double threshold);
+
+  /// A case's latest level is slower than the one before, or its latest run is broken.
+  [[nodiscard]] bool has_regression() const;
+  /// A row for each step, in the order of the runs.
+  [[nodiscard]] Frame step_table() const;
+  [[nodiscard]] std::string name_of(RowIndex row) const { return names_->of(row); }
+  /// The date, the file and the tags.
+  [[nodiscard]] std::string describe_run(RowIndex row) const;
+  [[nodiscard]] std::string tags_of(RowIndex row) const;
+
+  const Frame& frame;
+  /// One row of each run, in order.
+  Rows runs;
+  std::size_t cases = 0;
+  std::vector<Trend> trends;
+  /// The rows of a case's latest run that are wrong, or that fail where an earlier run did not.
+  Rows broken;
+
+private:
+  void add_case(const Rows& rows);
+  void find_all_steps(double threshold);
+
+  /// The position of each row's run.
+  Series run_numbers_;
+  Keys keys_;
+  Keys tags_;
+  std::optional<CaseNames> names_;
+};
+
+} // namespace gbench::analyze

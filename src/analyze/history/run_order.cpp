@@ -1,0 +1,76 @@
+#include "analyze/history/run_order.hpp"
+
+#include "base/text.hpp"
+#include "gbench/errors.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <ctime>
+
+namespace gbench::analyze {
+namespace {
+
+/// Spreadsheets and pandas write a blank for the T, and may leave out the zone, the seconds or the
+/// whole time.
+std::optional<std::time_t> seconds_of(std::string date) {
+  if (const std::size_t point = date.find('.'); point != std::string::npos) {
+    date.erase(point, date.find_first_not_of("0123456789", point + 1) - point);
+  }
+  std::ranges::replace(date, 'T', ' ');
+  for (const char* format : {"%F %T%z", "%F %T", "%F %R", "%F"}) {
+    std::tm time{};
+    const char* end = strptime(date.c_str(), format, &time);
+    // A year of two digits is more likely a day.
+    if (end != nullptr && *end == '\0' && date.find('-') == 4) {
+      const long offset = time.tm_gmtoff;
+      return timegm(&time) - offset;
+    }
+  }
+  return std::nullopt;
+}
+
+} // namespace
+
+void add_context_dates(ResultSet& results) {
+  const Series& own = results.frame[column::date];
+  std::vector<Value> levels = own.levels();
+  std::vector<std::uint32_t> codes(results.frame.size);
+  for (const Source& source : results.sources) {
+    for (RowIndex row = source.first_row; row < source.end_row; ++row) {
+      codes[row] = own.has(row) ? own.code(row) : static_cast<std::uint32_t>(levels.size());
+    }
+    const auto date = std::ranges::find(source.context, "/date", &Context::value_type::first);
+    levels.push_back(date == source.context.end() ? Value{} : date->second);
+  }
+  results.frame.set({{column::date, Kind::context}, std::move(levels), std::move(codes)});
+}
+
+std::vector<Rows> runs_in_order(const Frame& frame) {
+  struct Run {
+    std::optional<std::time_t> date;
+    std::string file;
+    Rows rows;
+  };
+  const Series& dates = frame[column::date];
+  std::vector<Run> runs;
+  for (Rows& rows : group_rows(frame.all_rows(), {&frame[file_number], &dates})) {
+    const std::string date = dates.text(rows.front());
+    const Run& run = runs.emplace_back(
+        Run{seconds_of(date), frame[column::file].text(rows.front()), std::move(rows)});
+    if (!date.empty() && !run.date) {
+      throw FileError("{}: the date '{}' is ambiguous; write it as 2026-01-31T23:59:00Z", run.file,
+                      printable(date));
+    }
+  }
+  // By name, run-9 comes before run-10.
+  std::ranges::stable_sort(runs, [](const Run& left, const Run& right) {
+    return left.date != right.date ? left.date < right.date
+                                   : strverscmp(left.file.c_str(), right.file.c_str()) < 0;
+  });
+  std::vector<Rows> ordered;
+  std::ranges::transform(runs, std::back_inserter(ordered),
+                         [](Run& run) { return std::move(run.rows); });
+  return ordered;
+}
+
+} // namespace gbench::analyze

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <map>
+
+namespace gbench::analyze {
+
+/// How many standard errors an interval must span, so that a command with many comparisons has only
+/// a given chance that any of them misses. Each gets an equal share of it (Bonferroni's method).
+class Confidence {
+public:
+  Confidence(double false_alarm_chance, double comparisons);
+
+  /// Student's t for that many degrees of freedom, which may be infinite.
+  [[nodiscard]] double errors(double degrees_of_freedom) const;
+
+private:
+  double tail_;
+  mutable std::map<int, double> known_;
+};
+
+/// The chance that one command raises a false alarm.
+inline constexpr double usual_false_alarm_chance = 0.01;
+
+} // namespace gbench::analyze

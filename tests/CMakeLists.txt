@@ -15,7 +15,8 @@ target_link_libraries(gbench_variant PRIVATE gbench_cli)
 
 add_executable(gbench_tests
   analysis/compare_test.cpp analysis/declarations_test.cpp analysis/fleet_test.cpp
-  analysis/format_test.cpp analysis/plot_test.cpp analysis/print_test.cpp analysis/reader_test.cpp
+  analysis/format_test.cpp analysis/history_test.cpp analysis/plot_test.cpp analysis/print_test.cpp
+  analysis/reader_test.cpp analysis/simulation_test.cpp
   commands/command_line_test.cpp commands/compiling_test.cpp commands/kernel_dir_test.cpp
   commands/launch_test.cpp commands/outputs_test.cpp commands/reference_test.cpp
   commands/stream_test.cpp commands/suite_test.cpp commands/tune_test.cpp
@@ -103,9 +104,9 @@ function(gbench_test name tags)
 endfunction()
 
 foreach(name IN ITEMS backends command-line compare compiling declarations engine fleet format
-                      histogram kernel-dir launch leaks limits mishaps outputs parsers print reader
-                      reference results resume stencil-properties stencils stream suite sweep tune
-                      unstructured workers)
+                      histogram history kernel-dir launch leaks limits mishaps outputs parsers print
+                      reader reference results resume simulation stencil-properties stencils stream
+                      suite sweep tune unstructured workers)
   gbench_test(${name} "[${name}]")
 endforeach()
 

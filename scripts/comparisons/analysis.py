@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterable, Iterator
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from .common import SCRIPTS, Result, Row, output, rows, seconds
@@ -47,8 +48,7 @@ def seconds_and_megabytes(command: list[str]) -> tuple[float, float]:
     return time.perf_counter() - start, usage.ru_maxrss / 1000
 
 
-def outliers(gbench: str, folder: Path) -> Iterator[Result]:
-    suite = rows([gbench, "suite", "--only", "cpu"])
+def outliers(gbench: str, folder: Path, suite: list[Row]) -> Iterator[Result]:
     planted = {f"n{host}" for host in random.sample(range(10_000), 20)}
     for host in (f"n{host}" for host in range(10_000)):
         speed = random.gauss(1.1 if host in planted else 1, 0.005)
@@ -62,6 +62,16 @@ def outliers(gbench: str, folder: Path) -> Iterator[Result]:
     named = {row["host"] for row in csv.DictReader(io.StringIO(done.stdout))}
     yield Result("  of 20 hosts that are 10% slower, found", "", len(named & planted))
     yield Result("  others named", "", len(named - planted))
+
+
+def history(gbench: str, folder: Path, suite: list[Row]) -> Iterator[Result]:
+    for night in range(1000):
+        date = f"{datetime(2024, 1, 1) + timedelta(days=night):%FT%TZ}"
+        lines = (scaled(row, random.gauss(1, 0.01)) | {"date": date} for row in suite)
+        write(folder / f"{night}.csv", suite[0], lines)
+    taken = seconds([gbench, "analyze", "history", str(folder), "-o", f"{folder}.html"])
+    Path(f"{folder}.html").unlink()
+    yield Result(f"history, 1000 files of {len(suite)} rows, with its page", "s", taken)
 
 
 def analysis(gbench: str) -> Iterator[Result]:
@@ -85,5 +95,7 @@ def analysis(gbench: str) -> Iterator[Result]:
             yield Result("  peak memory", "MB", peak)
         pair = [long_sweep(folder / f"{side}.csv", kernels, 100_000) for side in ("ref", "new")]
         yield Result("compare, 100,000 rows each", "s", seconds([gbench, "compare", *pair]))
-    with tempfile.TemporaryDirectory() as name:
-        yield from outliers(gbench, Path(name))
+    suite = rows([gbench, "suite", "--only", "cpu"])
+    for command in (outliers, history):
+        with tempfile.TemporaryDirectory() as name:
+            yield from command(gbench, Path(name), suite)

@@ -76,6 +76,28 @@ TEST_CASE("a noisy fleet raises no alarm, and still shows a device that is slow 
   CHECK(cluster.found() == "slow: slow");
 }
 
+TEST_CASE("the noise between processes makes no outlier, and hides no slow device", "[fleet]") {
+  // Each host's GPU has a short kernel, a long one and an enqueue, and its CPU has three kernels.
+  const auto found = [](const std::vector<double>& last_host) {
+    Sandbox sandbox;
+    for (int host = 0; host < 10; ++host) {
+      const std::vector<double> times =
+          host == 9 ? last_host : std::vector<double>{3, 500, 3.2, 100, 100, 100};
+      std::string text = "backend,device-name,name,metric,time,host\n";
+      for (std::size_t index = 0; index < times.size(); ++index) {
+        text += fmt::format("{},k{},{},{},{}\n", index < 3 ? "cuda,G" : "openmp,C", index,
+                            index == 2 ? "enqueue" : "", 1e-6 * times[index], host);
+      }
+      sandbox.write(fmt::format("runs/{}.csv", host), text);
+    }
+    return cells(sandbox.run("analyze outliers runs").rows(), "device-name");
+  };
+  CHECK(found({3.25, 501, 4.8, 120, 130, 110}).empty());
+  CHECK(found({3, 500, 3.2, 100, 210, 100}).empty());
+  CHECK(found({3, 530, 3.2, 100, 100, 100}) == "G");
+  CHECK(found({3, 500, 3.2, 200, 200, 200}) == "C");
+}
+
 TEST_CASE("of two devices, the slower can stand out", "[fleet]") {
   Cluster cluster;
   cluster.add("a");

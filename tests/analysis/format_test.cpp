@@ -34,8 +34,8 @@ TEST_CASE("their context and samples are kept, and their rows can be compared", 
   REQUIRE(sandbox.run("analyze merge " + kept + ".json new.json").code == 0);
   CHECK_CONTAINS(sandbox.read("new.json"), R"("architecture": "x86_64")");
   CHECK_CONTAINS(sandbox.read("new.json"), R"("sample-times":[)");
-  CHECK(cells(run(fmt::format("compare {0}.csv {0}.json", kept)).rows(), "verdict")
-            .starts_with("SAME"));
+  CHECK(cells(run(fmt::format("compare {0}.csv {0}.json", kept)).rows(), "change")
+            .starts_with("0.0"));
 }
 
 TEST_CASE("a run still writes every column of version 1", "[format]") {

@@ -129,6 +129,12 @@ TEST_CASE("what a GPU's kernel prints goes to stderr", "[gpu][cuda]") {
   CHECK_CONTAINS(result.err, "from the GPU");
 }
 
+TEST_CASE("rows name the GPU's driver and UUID", "[gpu][cuda]") {
+  const CsvRow row = run_ok("sleep cuda-hip --duration-us 1" + quickly).at(0);
+  CHECK_CONTAINS(run_process({"nvidia-smi", "-L"}).output, row.at("device-uuid") + ")");
+  CHECK_CONTAINS(row.at("driver"), "CUDA");
+}
+
 TEST_CASE("every GPU benchmark runs the released kernels", "[gpu]") {
   Sandbox sandbox;
   check_released_kernels(sandbox, DeviceKind::gpu, Code::kernels, quickly);

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <csignal>
 
 namespace gbench::test {
@@ -98,6 +99,33 @@ TEST_CASE("a file that went through a spreadsheet is resumed, with its user's co
   CHECK(cells(sandbox.rows("r.csv"), "duration-us") == "1.5 2");
   CHECK(cells(sandbox.rows("r.csv"), "Note") == "007 ");
   CHECK(sandbox.rows("r.csv").at(0).at("time") == time);
+}
+
+TEST_CASE("a file of the first release is resumed, again and again", "[resume]") {
+  Sandbox sandbox;
+  const std::string command = stream + "-o r.csv --resume --array-size ";
+  sandbox.run(command + "10");
+  // The same rows, with only the columns that the first release wrote.
+  const Names later{"bytes-per-second", "median-low", "median-high", "together", "date",
+                    "driver",           "device-uuid"};
+  const Names lines = split(trim(sandbox.read("r.csv")), '\n');
+  const CsvRows rows = sandbox.rows("r.csv");
+  Names columns = split(lines.front(), ',');
+  std::erase_if(columns,
+                [&](const std::string& name) { return std::ranges::count(later, name) > 0; });
+  std::string text = join(columns, ",") + '\n';
+  for (const CsvRow& row : rows) {
+    for (const std::string& column : columns) {
+      text += '"' + row.at(column) + (column == columns.back() ? "\"\n" : "\",");
+    }
+  }
+  sandbox.write("r.csv", text);
+  sandbox.run(command + "[10,20]");
+  sandbox.run(command + "[10,20,30]");
+  const CsvRows all = sandbox.rows("r.csv");
+  CHECK(cells(all, "array-size") == "10 10 20 20 30 30");
+  CHECK(all[0].at("date").empty());
+  CHECK(all[0].at("bytes-per-second") == rows[0].at("bytes-per-second"));
 }
 
 TEST_CASE("a file of anything else is refused, and left as it is", "[resume]") {

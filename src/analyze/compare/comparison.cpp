@@ -42,9 +42,6 @@ void add_line(Measure& measure, const Both<Rows>& match, const Series& times, co
   }
 }
 
-/// Where the sides take turns on a host, a little more risk buys the power to see a change of 10%.
-constexpr double paired_host_false_alarm_chance = 0.04;
-
 void judge_all(std::vector<Measure>& measures) {
   double lines = 0;
   for (const Measure& measure : measures) {

@@ -152,7 +152,7 @@ std::vector<Facts> facts_of(const Comparison& comparison, const Both<std::string
     std::ranges::transform(comparison.differences, std::back_inserter(differences.items), text_of);
     facts.insert(
         facts.end(),
-        {{"processes", {runs_text(comparison)}}, {"both", constants_of(comparison)}, differences});
+        {{"runs used", {runs_text(comparison)}}, {"both", constants_of(comparison)}, differences});
   }
   std::erase_if(facts, [](const Facts& group) { return group.items.empty(); });
   return facts;

@@ -27,12 +27,31 @@ double squares_of(const Numbers& numbers) {
                                [&](double number) { return (number - mean) * (number - mean); });
 }
 
-/// For each set, the positions of the numbers that are not disturbed. A set of three or more may
-/// lose one, or up to a quarter. `least_scale` keeps a few that agree by chance from excluding
-/// others.
-std::vector<std::vector<std::size_t>> undisturbed(const std::vector<Numbers>& sets,
-                                                  double least_scale) {
+Numbers at_positions(const Numbers& numbers, const std::vector<std::size_t>& positions) {
+  Numbers chosen;
+  std::ranges::transform(positions, std::back_inserter(chosen),
+                         [&](std::size_t position) { return numbers[position]; });
+  return chosen;
+}
+
+using Positions = std::vector<std::size_t>;
+
+/// A set of three or more may lose one, or up to a quarter.
+Positions near_the_median(const Numbers& distances, double scale) {
   constexpr double far_deviations = 5;
+  Positions kept(distances.size());
+  std::iota(kept.begin(), kept.end(), 0);
+  std::ranges::stable_sort(kept, {}, [&](std::size_t position) { return distances[position]; });
+  for (std::size_t most = kept.size() < 3 ? 0 : std::max<std::size_t>(kept.size() / 4, 1);
+       most > 0 && distances[kept.back()] > far_deviations * scale; --most) {
+    kept.pop_back();
+  }
+  return kept;
+}
+
+/// For each set, the positions of the numbers that are not disturbed. `least_scale` keeps a few
+/// that agree by chance from excluding the others.
+std::vector<Positions> undisturbed(const std::vector<Numbers>& sets, double least_scale) {
   std::vector<Numbers> distances;
   Numbers all;
   for (const Numbers& set : sets) {
@@ -45,26 +64,20 @@ std::vector<std::vector<std::size_t>> undisturbed(const std::vector<Numbers>& se
     std::ranges::sort(sorted);
     all.insert(all.end(), sorted.begin() + std::ssize(set) % 2, sorted.end());
   }
-  const double scale =
-      std::max(all.empty() ? 0 : deviations_per_mad * lower_median(all), least_scale);
-  std::vector<std::vector<std::size_t>> kept;
-  for (const Numbers& own : distances) {
-    std::vector<std::size_t>& positions = kept.emplace_back(own.size());
-    std::iota(positions.begin(), positions.end(), 0);
-    std::ranges::stable_sort(positions, {}, [&](std::size_t position) { return own[position]; });
-    for (std::size_t most = own.size() < 3 ? 0 : std::max<std::size_t>(own.size() / 4, 1);
-         most > 0 && own[positions.back()] > far_deviations * scale; --most) {
-      positions.pop_back();
-    }
+  const double scale = std::max(deviations_per_mad * lower_median(all), least_scale);
+  // A median of few distances is often far too small, so what it keeps is asked as well.
+  double squares = 0;
+  double degrees = 0;
+  for (std::size_t index = 0; index < sets.size(); ++index) {
+    const Numbers inner = at_positions(sets[index], near_the_median(distances[index], scale));
+    squares += squares_of(inner);
+    degrees += static_cast<double>(inner.size() - 1);
   }
+  std::vector<Positions> kept;
+  std::ranges::transform(distances, std::back_inserter(kept), [&](const Numbers& own) {
+    return near_the_median(own, std::max(scale, std::sqrt(squares / degrees)));
+  });
   return kept;
-}
-
-Numbers at_positions(const Numbers& numbers, const std::vector<std::size_t>& positions) {
-  Numbers chosen;
-  std::ranges::transform(positions, std::back_inserter(chosen),
-                         [&](std::size_t position) { return numbers[position]; });
-  return chosen;
 }
 
 /// The logarithms of both sides' times in the processes that they share.

@@ -20,5 +20,7 @@ private:
 
 /// The chance that one command raises a false alarm.
 inline constexpr double usual_false_alarm_chance = 0.01;
+/// Where the sides take turns on a host, a little more risk buys the power to see a change of 10%.
+inline constexpr double paired_host_false_alarm_chance = 0.04;
 
 } // namespace gbench::analyze

@@ -148,21 +148,33 @@ Rows ok_rows(const Frame& frame) {
   return rows;
 }
 
+Rows without_trials(const Frame& frame, Rows rows) {
+  if (const Series* variants = frame.find(column::variant)) {
+    std::erase_if(rows, [&](RowIndex row) { return variants->text(row) == variant::trial; });
+  }
+  return rows;
+}
+
 Keys problem_keys(const Frame& frame, const Glossary& glossary, const std::string& family_name) {
   return keys_of_kind(frame, glossary, family_name, Kind::problem);
 }
 
 Keys setup_keys(const Frame& frame, const Glossary& glossary, const std::string& family_name) {
   Keys keys;
-  for (const std::string& name : {column::benchmark, column::backend, column::device_name,
-                                  column::host, column::device, column::device_address}) {
+  // The winner of --tune is known by its variant, whichever setting it has.
+  for (const std::string& name :
+       {column::benchmark, column::backend, column::device_name, column::host, column::device,
+        column::device_address, column::variant}) {
     if (const Series* series = frame.find(name)) {
       keys.push_back(series);
     }
   }
   for (const Kind kind : {Kind::tuning, Kind::measuring}) {
     std::ranges::copy_if(keys_of_kind(frame, glossary, family_name, kind), std::back_inserter(keys),
-                         [](const Series* series) { return series->name() != column::device; });
+                         [](const Series* series) {
+                           return series->name() != column::device &&
+                                  series->name() != column::variant;
+                         });
   }
   return keys;
 }

@@ -31,6 +31,9 @@ void unify_bandwidth_units(Frame& frame);
 /// those.
 Rows ok_rows(const Frame& frame);
 
+/// The trials of --tune are many settings of one case, and are kept only for their faults.
+Rows without_trials(const Frame& frame, Rows rows);
+
 /// The columns that say what was computed in that family, without `name` and `metric`.
 Keys problem_keys(const Frame& frame, const Glossary& glossary, const std::string& family_name);
 /// Those that say how and where, the most telling first: implementation, device, tuning, measuring.

@@ -72,6 +72,18 @@ Sides sides_by(const Frame& frame, const Rows& rows, const std::string& name,
                const std::string& file) {
   const Keys by = columns_named(frame, name);
   std::vector<Rows> values = group_rows(rows, by);
+  if (!values.empty() && std::ranges::none_of(by, [&](const Series* key) {
+        return key->has(values.back().front());
+      })) {
+    // No value is a value too, as with no --compiler-flags. But other kernels just lack the column.
+    Rows others;
+    std::ranges::set_difference(rows, values.back(), std::back_inserter(others));
+    const std::vector<Value> kernels = frame[column::name].distinct(others);
+    std::erase_if(values.back(), [&, &names = frame[column::name]](RowIndex row) {
+      return names.has(row) && !std::ranges::binary_search(kernels, names.at(row), precedes);
+    });
+    std::erase(values, Rows{});
+  }
   if (values.size() < 2) {
     throw UsageError("--by {0}: it has only one value in {1}; sweep it, as in --{0} '[A,B]'",
                      by.front()->column().tuple.empty() ? by.front()->name() : name, file);

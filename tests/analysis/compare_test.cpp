@@ -238,6 +238,29 @@ TEST_CASE("--by pairs the sides within each process", "[compare]") {
   }
 }
 
+TEST_CASE("the winners of two searches are compared, and searches are not paired", "[compare]") {
+  const std::string columns = "backend,block-size,variant,time,status";
+  const Result result = compare(columns, "cuda,256,default,2,ok\ncuda,512,tuned,1,ok\n",
+                                "cuda,64,trial,nan,failed\ncuda,32,trial,nan,failed\n"
+                                "cuda,256,default,2,ok\ncuda,128,tuned,1.4,ok\n",
+                                "--fail-on-missing");
+  CHECK(result.code == 0);
+  CHECK(cells(result.rows(), "verdict") == "SAME SLOW");
+
+  std::string text = "date,execution,variant,kernel-dir,time\n";
+  for (int row = 0; row < 6; ++row) {
+    text += fmt::format("2026-01-01,{},default,{},1\n", row % 3, row < 3 ? "old" : "new");
+  }
+  CHECK_CONTAINS(run_on(text, "compare a.csv --by kernel-dir --format table").out, "3 a side");
+}
+
+TEST_CASE("--by leaves out the kernels that lack the column", "[compare]") {
+  const std::string text = "name,compiler-flags,time\nsleep,,1\ncopy,-DA,1\ncopy,-DB,2\n";
+  CHECK(cells(run_on(text, "compare a.csv --by compiler-flags").rows(), "change") == "1.0");
+  CHECK(cells(run_on(replaced(text, "sleep", "copy"), "compare a.csv --by compiler-flags").rows(),
+              "change") == "0.0 1.0");
+}
+
 TEST_CASE("--by serves any column", "[compare]") {
   Sandbox sandbox;
   sandbox.run("stream mc-calpin all --kernels [copy,add] --array-size 64B --dtype [f64,f32] "
@@ -310,6 +333,8 @@ TEST_CASE("tuning and devices take part only to tell a file's rows apart", "[com
 TEST_CASE("jobs on other hosts compare, and histograms of other data do not", "[compare]") {
   CHECK(cells(compare("host,time", "a,1\nb,1\n", "c,2\nd,2\n").rows(), "verdict") == "SLOW");
   CHECK(cells(compare("host,time", "a,1\nb,1\n", "b,2\na,1\n").rows(), "verdict") == "UNSURE SLOW");
+  CHECK(cells(compare("host,time", "a,1\nb,1\nc,1\n", "c,1\nd,2\ne,2\n").rows(), "verdict") ==
+        "SLOW");
   CHECK(compare("gbench-version,input,time", "0.1.0,,1\n", "0.1.0,in.bin,1\n").code == 1);
 }
 

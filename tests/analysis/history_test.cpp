@@ -73,6 +73,47 @@ TEST_CASE("one disturbed run is no step, and too few runs give no verdict", "[hi
   CHECK_CONTAINS(single.err, "needs several runs");
 }
 
+TEST_CASE("the files of one command's ranks are one run", "[history]") {
+  // The second node is always 3% slower, and `last` is its row on the last night.
+  const auto judged = [](const std::string& last, bool same_nodes = true) {
+    Sandbox sandbox;
+    for (int night = 1; night <= 9; ++night) {
+      for (int rank = 0; rank < 2; ++rank) {
+        const std::string usual =
+            fmt::format("{},ok", (night > 6 && !same_nodes ? 2 : 1) + (0.03 * rank));
+        sandbox.write(fmt::format("runs/{}.{}.csv", night, rank),
+                      fmt::format("backend,time,status,rank,host,date\n"
+                                  "cuda,{0},{1},n{2},2026-01-0{3}T02:00:0{1}Z\n",
+                                  night == 9 && rank == 1 && same_nodes ? last : usual, rank,
+                                  rank + (same_nodes ? 0 : 2 * night), night));
+      }
+    }
+    const Result result = sandbox.run("analyze history runs --fail-on-regression");
+    return fmt::format("{} steps, {}", result.rows().size(), result.code);
+  };
+  CHECK(judged("1.03,ok") == "0 steps, 0");
+  CHECK(judged("2,ok") == "0 steps, 0");
+  CHECK(judged("nan,wrong") == "0 steps, 4");
+  CHECK(judged("", false) == "1 steps, 4");
+}
+
+TEST_CASE("neither a mended step nor a retired case fails the gate", "[history]") {
+  Sandbox sandbox;
+  for (int run = 0; run < 18; ++run) {
+    // The batches of `a` get slower, and then all of it faster. `b` and `c` end badly, long ago.
+    const double single = run < 12 ? 1 : 0.8;
+    std::string text = fmt::format("backend,name,time,batch-time,status\ncuda,a,{},{},ok\n", single,
+                                   run >= 6 && run < 12 ? 1.1 : single);
+    text += run < 8 ? fmt::format("cuda,b,{},nan,ok\n", 1 + (run / 4)) : "";
+    text += run == 2 ? "cuda,c,nan,nan,wrong\n" : "";
+    sandbox.write(fmt::format("runs/{}.csv", run), text);
+  }
+  const Result result = sandbox.run("analyze history runs --fail-on-regression");
+  CHECK(result.code == 0);
+  CHECK(cells(result.rows(), "name") == "b a a");
+  CHECK_CONTAINS(result.err, "2 no longer run");
+}
+
 TEST_CASE("runs without a date go by their context's, or else by name", "[history]") {
   Sandbox sandbox;
   for (int run = 7; run < 13; ++run) {

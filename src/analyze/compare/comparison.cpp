@@ -21,6 +21,18 @@ struct Runs {
   NoiseFloors floors;
 };
 
+/// The median noise, or the times' own range over their median, whichever is larger.
+double noise_of(const Rows& rows, const Series& times, const Series& noises) {
+  const std::vector<double> repeats =
+      rows.size() > 1 ? numbers_of(times, rows) : std::vector<double>{};
+  if (repeats.size() < 2) {
+    return noises.number(rows.front());
+  }
+  const auto [least, most] = std::ranges::minmax(repeats);
+  return std::fmax(median_of(noises, rows),
+                   (most - least) / aggregate(repeats, Aggregation::median));
+}
+
 void add_line(Measure& measure, const Both<Rows>& match, const Series& times, const Series& noises,
               const Runs& runs) {
   const Both<Observations> sides{runs.observer.observe(match[0], times),
@@ -36,7 +48,7 @@ void add_line(Measure& measure, const Both<Rows>& match, const Series& times, co
   const NoiseFloor floor = runs.floors.of(rows, lower_median(std::move(reference)));
   measure.lines.push_back({&match,
                            estimate_change(sides, floor),
-                           {median_of(noises, match[0]), median_of(noises, match[1])}});
+                           {noise_of(match[0], times, noises), noise_of(match[1], times, noises)}});
   if (std::ranges::count(measure.statistics, times.name()) == 0) {
     measure.statistics.push_back(times.name());
   }

@@ -11,7 +11,7 @@ struct Measure {
   struct Line {
     const Both<Rows>* match;
     Change change;
-    /// Within a process: the median over its rows. NaN where the file gives none.
+    /// For the reader, and not for the verdict. NaN where the file gives none.
     Both<double> noises;
     Judgement judgement{};
   };

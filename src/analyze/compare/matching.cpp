@@ -25,11 +25,11 @@ public:
       is_new_[row] = true;
     }
     // Two jobs seldom get the same nodes. Each side's hosts then count as its repeats.
-    const std::vector<Value> hosts = frame_[column::host].distinct(sides[0]);
-    pools_hosts_ =
-        std::ranges::none_of(frame_[column::host].distinct(sides[1]), [&](const Value& host) {
-          return std::ranges::binary_search(hosts, host, precedes);
-        });
+    const Both<std::vector<Value>> hosts{frame_[column::host].distinct(sides[0]),
+                                         frame_[column::host].distinct(sides[1])};
+    pools_hosts_ = hosts[0].empty() || hosts[1].empty() ||
+                   (!std::ranges::includes(hosts[0], hosts[1], precedes) &&
+                    !std::ranges::includes(hosts[1], hosts[0], precedes));
     Rows rows = sides[0];
     rows.insert(rows.end(), sides[1].begin(), sides[1].end());
     Keys names = in_both({&frame_[family], &frame_[column::name], &frame_[column::metric]}, sides);
@@ -128,7 +128,11 @@ private:
     });
     for (const Rows& same_problem : group_rows(rows, problem)) {
       const Both<Rows> sides = by_side(same_problem);
-      const Keys needed = telling_apart({sides.begin(), sides.end()}, others);
+      const Keys needed =
+          has_trials_
+              ? telling_apart({without_trials(frame_, sides[0]), without_trials(frame_, sides[1])},
+                              others)
+              : telling_apart({sides.begin(), sides.end()}, others);
       used_.insert(needed.begin(), needed.end());
       for (const Rows& same_setup : group_rows(same_problem, in_both(needed, sides))) {
         const auto [reference, candidate] = by_side(same_setup);
@@ -202,6 +206,7 @@ private:
   std::vector<bool> is_new_;
   std::vector<bool> has_time_;
   bool pools_hosts_ = false;
+  bool has_trials_ = frame_.find(column::variant) != nullptr;
   std::set<const Series*> used_;
   Matching result_;
 };

@@ -66,16 +66,17 @@ History::History(const Frame& standardized, const Glossary& glossary, double thr
     const Keys setup = setup_keys(frame, glossary, kind);
     used.insert(problem.begin(), problem.end());
     for (const Rows& rows : group_rows(kernel, problem)) {
-      const Keys needed = telling_apart(group_rows(rows, {&run_numbers_}), setup);
+      const Keys needed = keys_within_runs(rows, setup);
       used.insert(needed.begin(), needed.end());
       std::ranges::move(group_rows(rows, needed), std::back_inserter(all_cases));
     }
   }
   std::ranges::sort(all_cases, {}, [](const Rows& rows) { return rows.front(); });
+  const double first_recent = first_recent_run(all_cases);
   Rows one_of_each;
   for (const Rows& rows : all_cases) {
     one_of_each.push_back(rows.front());
-    add_case(rows);
+    add_case(rows, first_recent);
   }
   cases = all_cases.size();
 
@@ -95,13 +96,47 @@ History::History(const Frame& standardized, const Glossary& glossary, double thr
   find_all_steps(threshold);
 }
 
-void History::add_case(const Rows& rows) {
+Keys History::keys_within_runs(const Rows& rows, Keys setup) const {
+  const std::vector<Rows> by_run = group_rows(without_trials(frame, rows), {&run_numbers_});
+  // A job that gets other nodes each night has no history for any of them, so they are pooled.
+  std::size_t most_hosts = 0;
+  const Series& hosts = frame[column::host];
+  for (const Rows& run : hosts.varies(rows) ? by_run : std::vector<Rows>{}) {
+    most_hosts = std::max(most_hosts, group_rows(run, {&hosts}).size());
+  }
+  if (most_hosts > 1 && group_rows(rows, {&hosts}).size() > 2 * most_hosts) {
+    std::erase_if(setup, [](const Series* key) {
+      return key->name() == column::host || key->name() == column::device_address;
+    });
+  }
+  return telling_apart(by_run, setup);
+}
+
+/// A night may have a run for each of several benchmarks, so a case need not be in every run. It is
+/// retired once it has missed three of its turns.
+double History::first_recent_run(const std::vector<Rows>& all_cases) const {
+  constexpr double turns = 3;
+  double longest_turn = 1;
+  for (const Rows& rows : all_cases) {
+    const std::vector<Value> own = run_numbers_.distinct(rows);
+    std::vector<double> gaps;
+    for (std::size_t index = 1; index < own.size(); ++index) {
+      gaps.push_back(to_number(own[index]) - to_number(own[index - 1]));
+    }
+    longest_turn = std::max(longest_turn, gaps.size() < 2 ? 1 : lower_median(gaps));
+  }
+  return static_cast<double>(runs.size()) - (turns * longest_turn);
+}
+
+void History::add_case(const Rows& rows, double first_recent) {
   const Series& states = frame[column::status];
   const auto is_ok = [&](RowIndex row) {
     return !states.has(row) || states.text(row) == status::ok;
   };
   std::vector<Rows> by_run = group_rows(rows, {&run_numbers_});
   const Rows latest = by_run.back();
+  const bool is_retired = run_numbers_.number(latest.front()) < first_recent;
+  retired_cases += is_retired ? 1 : 0;
   for (Rows& run : by_run) {
     std::erase_if(run, std::not_fn(is_ok));
   }
@@ -112,7 +147,7 @@ void History::add_case(const Rows& rows) {
                                               return states.text(row) == status::wrong ||
                                                      (was_ok && states.text(row) == status::failed);
                                             });
-      bad != latest.end()) {
+      bad != latest.end() && !is_retired) {
     broken.push_back(*bad);
   }
 
@@ -122,7 +157,7 @@ void History::add_case(const Rows& rows) {
   for (const auto& [measure, times] :
        {std::pair{single_measure, has_medians ? &medians : &frame[column::time]},
         {"batch", &frame[column::batch_time]}}) {
-    Trend trend{measure};
+    Trend trend{.measure = measure, .is_retired = is_retired};
     for (const Rows& run : by_run) {
       if (const double time = median_of(*times, run); time > 0 && std::isfinite(time)) {
         trend.runs.push_back(static_cast<std::size_t>(run_numbers_.number(run.front())));
@@ -171,7 +206,9 @@ void History::find_all_steps(double threshold) {
     rules.outer_runs =
         runs_beyond_chance(rules.outer_runs, counts.spikes / counts.times, counts.trends);
     trend.steps = find_steps(trend.times, floor, rules);
-    trend.unconfirmed = unconfirmed_step(trend.times, trend.steps, floor, rules);
+    if (!trend.is_retired) {
+      trend.unconfirmed = unconfirmed_step(trend.times, trend.steps, floor, rules);
+    }
     if (trend.measure != single_measure) {
       drop_echoes(trends[index - 1], trend);
     }
@@ -216,7 +253,7 @@ Frame History::step_table() const {
     cells["time-before"].emplace_back(step->change.times[0]);
     cells["time-after"].emplace_back(step->change.times[1]);
     cells["change"].emplace_back(step->change.fraction());
-    cells["is-latest"].emplace_back(step == &trend->steps.back());
+    cells["is-latest"].emplace_back(step->is_latest);
   }
   Frame table{rows.size()};
   const auto add = [&](const Column& column) {

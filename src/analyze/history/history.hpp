@@ -18,9 +18,12 @@ struct Trend {
   std::vector<Step> steps{};
   /// The latest run alone is off the level. The next run will show whether that is a step.
   std::optional<Change> unconfirmed{};
+  /// The recent runs no longer have this case, so it fails no gate.
+  bool is_retired = false;
 
   [[nodiscard]] bool ends_slower() const {
-    return !steps.empty() && steps.back().change.fraction() > 0;
+    return !is_retired && !steps.empty() && steps.back().is_latest &&
+           steps.back().change.fraction() > 0;
   }
 };
 
@@ -46,12 +49,15 @@ public:
   /// One row of each run, in order.
   Rows runs;
   std::size_t cases = 0;
+  std::size_t retired_cases = 0;
   std::vector<Trend> trends;
   /// The rows of a case's latest run that are wrong, or that fail where an earlier run did not.
   Rows broken;
 
 private:
-  void add_case(const Rows& rows);
+  [[nodiscard]] Keys keys_within_runs(const Rows& rows, Keys setup) const;
+  [[nodiscard]] double first_recent_run(const std::vector<Rows>& all_cases) const;
+  void add_case(const Rows& rows, double first_recent);
   void find_all_steps(double threshold);
 
   /// The position of each row's run.

@@ -135,7 +135,7 @@ std::vector<Step> find_steps(const std::vector<double>& times, NoiseFloor floor,
     for (std::size_t index = 1; index + 1 < bounds.size(); ++index) {
       const Change change =
           change_at(times, bounds[index - 1], bounds[index], bounds[index + 1], floor);
-      steps.push_back({bounds[index], change});
+      steps.push_back({bounds[index], change, index + 2 == bounds.size()});
       const double strength = strength_of(change, rules);
       const bool has_short_level = is_too_short(index - 1) || is_too_short(index);
       weakest = std::min(weakest, {has_short_level ? strength / (1 + strength) : strength, index});

@@ -10,6 +10,7 @@ struct Step {
   /// The position of the first time at the new level.
   std::size_t first = 0;
   Change change;
+  bool is_latest = false;
 };
 
 /// What a step must meet.

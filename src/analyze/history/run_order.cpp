@@ -4,6 +4,7 @@
 #include "gbench/errors.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <ctime>
 
@@ -67,9 +68,25 @@ std::vector<Rows> runs_in_order(const Frame& frame) {
     return left.date != right.date ? left.date < right.date
                                    : strverscmp(left.file.c_str(), right.file.c_str()) < 0;
   });
+  // The ranks of one command each write a file, and start within moments of each other.
+  constexpr std::time_t same_command_seconds = 60;
+  const Series& ranks = frame[column::rank];
   std::vector<Rows> ordered;
-  std::ranges::transform(runs, std::back_inserter(ordered),
-                         [](Run& run) { return std::move(run.rows); });
+  std::set<double> ranks_so_far;
+  std::time_t start = 0;
+  for (const Run& run : runs) {
+    const double rank = run.date ? ranks.number(run.rows.front()) : NAN;
+    if (std::isnan(rank) || ranks_so_far.empty() || ranks_so_far.contains(rank) ||
+        run.date.value_or(0) - start > same_command_seconds) {
+      ordered.emplace_back();
+      ranks_so_far.clear();
+      start = run.date.value_or(0);
+    }
+    if (!std::isnan(rank)) {
+      ranks_so_far.insert(rank);
+    }
+    ordered.back().insert(ordered.back().end(), run.rows.begin(), run.rows.end());
+  }
   return ordered;
 }
 

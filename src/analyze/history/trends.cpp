@@ -29,7 +29,7 @@ void print_steps(const History& history, Page& page) {
           Grid::Line{{trend_name(history, trend), human_seconds(step.change.times[0]),
                       human_seconds(step.change.times[1]), percent_text(step.change.fraction()),
                       history.describe_run(row)},
-                     &step == &trend.steps.back() ? style : Style::plain,
+                     step.is_latest ? style : Style::plain,
                      3});
     }
   }
@@ -123,6 +123,7 @@ std::string history_verdict(const History& history) {
   };
   add(std::ranges::count_if(history.trends, &Trend::ends_slower), "now slower than before");
   add(history.broken.size(), "wrong or failed");
+  add(history.retired_cases, "no longer run");
   add(too_short, "with too few runs to judge");
   return text;
 }

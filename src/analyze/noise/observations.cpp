@@ -32,6 +32,8 @@ Observer::Observer(const Frame& frame)
   const std::array keys{&frame[file_number], &frame[column::host], &frame[column::rank], &dates,
                         &frame[column::execution]};
   std::map<std::array<std::uint32_t, keys.size()>, std::uint32_t> numbers;
+  const Series& variants = frame[column::variant];
+  std::uint32_t searches_processes = 0;
   processes_.reserve(frame.size);
   for (RowIndex row = 0; row < frame.size; ++row) {
     std::array<std::uint32_t, keys.size()> codes{};
@@ -41,6 +43,10 @@ Observer::Observer(const Frame& frame)
     // Executions shared a process before rows had a date, and still do with --profile.
     if (!dates.has(row) || profiled.number(row) == 1) {
       codes.back() = 0;
+    } else if (variants.has(row)) {
+      // --tune runs all executions of one point before the next, so points share no execution.
+      searches_processes += row > 0 && !keys.back()->same(row - 1, row) ? 1U : 0U;
+      codes.back() = searches_processes;
     }
     processes_.push_back(numbers.try_emplace(codes, numbers.size()).first->second);
   }

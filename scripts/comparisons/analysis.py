@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from .common import SCRIPTS, Result, Row, output, rows, seconds
+from .common import SCRIPTS, Result, Row, rows, seconds
 
 GUIDE_FILE = SCRIPTS / ".." / ".." / "shared" / "data" / "sbench" / "example.csv"
 
@@ -96,6 +96,6 @@ def analysis(gbench: str) -> Iterator[Result]:
         pair = [long_sweep(folder / f"{side}.csv", kernels, 100_000) for side in ("ref", "new")]
         yield Result("compare, 100,000 rows each", "s", seconds([gbench, "compare", *pair]))
     suite = rows([gbench, "suite", "--only", "cpu"])
-    for command in (outliers, history):
+    for comparison in (outliers, history):
         with tempfile.TemporaryDirectory() as name:
-            yield from command(gbench, Path(name), suite)
+            yield from comparison(gbench, Path(name), suite)

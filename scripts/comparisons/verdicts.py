@@ -21,8 +21,10 @@ REPLAYS = 200
 TIMES = ("time", "median-time", "median-low", "median-high", "best-time", "avg-time", "batch-time")
 GPU_SETS = {
     "stream": ("stream cuda-hip native --kernels [copy,triad] --array-size [5000-8e7:*1.9]", 60),
-    "cold": ("stream cuda-hip native --kernels [copy,triad] --array-size [2^12-2^26:*4] --cache cold",
-             30),
+    "cold": (
+        "stream cuda-hip native --kernels [copy,triad] --array-size [2^12-2^26:*4] --cache cold",
+        30,
+    ),
     "suite": ("suite quick --only gpu", 24),
 }
 CPU_SWEEP = "stream mc-calpin native --kernels [copy,triad] --array-size [2^15,2^24] --timeout 0.1"
@@ -113,19 +115,23 @@ def is_short(row: Row) -> bool:
 
 
 def fleets(gbench: str, files: list[Path], factor: float, least: float) -> Iterator[Result]:
-    """Ten runs stand for ten devices. The last is slowed at each point of `least` seconds or more."""
+    """Ten runs stand for ten devices. The last is slowed at points of `least` seconds or more."""
     healthy = found = 0
     starts = range(len(files) - 9)
     for start in starts:
         with tempfile.TemporaryDirectory() as name:
-            ten = rewritten(files[start : start + 10], Path(name), lambda n, row: row | {"host": str(n)})
+            ten = rewritten(
+                files[start : start + 10], Path(name), lambda n, row: row | {"host": str(n)}
+            )
             healthy += len(judged(gbench, ["analyze", "outliers", name])) > 0
             rewritten(
                 ten[-1:],
                 Path(name),
                 lambda _, row: slowed(row, factor if float(row["time"]) >= least else 1),
             )
-            found += any(row["host"] == "9" for row in judged(gbench, ["analyze", "outliers", name]))
+            found += any(
+                row["host"] == "9" for row in judged(gbench, ["analyze", "outliers", name])
+            )
     of = f"of {len(starts)} fleets"
     yield Result("outliers, ten devices: false alarms", "%", 100 * healthy / len(starts), of)
     yield Result(f"  one at {factor:g} times the time: found", "%", 100 * found / len(starts), of)
@@ -142,8 +148,12 @@ def histories(gbench: str, files: list[Path], factor: float) -> Iterator[Result]
             steps = judged(gbench, ["analyze", "history", name])
         found += sum(row["file"].endswith(twenty[12].name) for row in steps)
         cases += len(parse(twenty[0].read_text()))
-    yield Result("history, 20 runs: false alarms", "%", 100 * flat / len(starts), f"of {len(starts)}")
-    yield Result(f"  a step of {factor:g} times: its run named", "%", 100 * found / cases, f"of {cases}")
+    yield Result(
+        "history, 20 runs: false alarms", "%", 100 * flat / len(starts), f"of {len(starts)}"
+    )
+    yield Result(
+        f"  a step of {factor:g} times: its run named", "%", 100 * found / cases, f"of {cases}"
+    )
 
 
 def gpu_verdicts(gbench: str) -> Iterator[Result]:
@@ -154,7 +164,9 @@ def gpu_verdicts(gbench: str) -> Iterator[Result]:
                 yield alarms(f"{name}, {runs} a side", unchanged)
                 yield share("50 µs or more", unchanged, "SAME", is_long)
                 if runs == 1:
-                    yield share("50 µs or more, +2%", replays(gbench, files, 1, 1.02), "SLOW", is_long)
+                    yield share(
+                        "50 µs or more, +2%", replays(gbench, files, 1, 1.02), "SLOW", is_long
+                    )
                     yield share("any row, +100%", replays(gbench, files, 1, 2), "SLOW", bool)
                 if runs == 10:
                     yield share("4 µs, +10%", replays(gbench, files, 10, 1.1), "SLOW", is_short)
@@ -183,4 +195,6 @@ def cpu_verdicts(gbench: str) -> Iterator[Result]:
             paired = [judged(gbench, ["compare", str(file), *by]) for file in planted]
         yield share("+10%, each row", paired, "SLOW", bool)
         found = sum(any(row["verdict"] == "SLOW" for row in one) for one in paired)
-        yield Result("  +10%, any row: SLOW", "%", 100 * found / len(paired), f"of {len(paired)} commands")
+        yield Result(
+            "  +10%, any row: SLOW", "%", 100 * found / len(paired), f"of {len(paired)} commands"
+        )

@@ -162,6 +162,7 @@ Series Series::declared_as(Column column) const {
   }
   // An option has levels, even if it has the name of a result that the catalogue knows.
   std::vector<Value> values;
+  values.reserve(numbers_.size());
   for (RowIndex row = 0; row < numbers_.size(); ++row) {
     values.push_back(at(row));
   }

@@ -100,7 +100,7 @@ int outliers(const Invocation& call) {
   return fleet.outliers > 0 ? exit_code::finding : exit_code::success;
 }
 
-int report(const Invocation& call) {
+int write_report(const Invocation& call) {
   const Names files = result_files(call.operands);
   const std::string out = call.options.value_or(page_output, "-");
   if (out != "-") {
@@ -142,7 +142,7 @@ Command report_command() {
           .summary = "Write one self-contained page with a summary and charts",
           .example = "suite.json -o report.html",
           .parameters = {&page_output, &title, &options::filter, &options::quiet},
-          .run = report};
+          .run = write_report};
 }
 
 } // namespace gbench

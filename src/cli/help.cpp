@@ -29,7 +29,7 @@ std::string entry(const std::string& name, const Names& paragraphs, std::size_t 
                      join(wrapped, margin));
 }
 
-std::string option_section(const std::string& title, const Parameters& parameters) {
+std::string options_help(const std::string& title, const Parameters& parameters) {
   std::string text = fmt::format("\n{}:\n", title);
   for (const Parameter* parameter : parameters) {
     text += entry(option_heading(*parameter), option_lines(*parameter), 32);
@@ -66,10 +66,10 @@ std::string benchmark_help(const Benchmark& benchmark) {
     text += fmt::format("\n{}:\n  {}\n", titles.at(work.kind), paragraph(work.counting, 2));
   }
   return text + fmt::format("\nExample:\n  gbench {} {}\n", benchmark.path, benchmark.example) +
-         option_section("Options", benchmark.parameters) +
-         option_section("Device and compiler", device_parameters(benchmark.device)) +
-         option_section("Measuring", measuring_parameters()) +
-         option_section("Run options", run_parameters()) + ranges_section();
+         options_help("Options", benchmark.parameters) +
+         options_help("Device and compiler", device_parameters(benchmark.device)) +
+         options_help("Measuring", measuring_parameters()) +
+         options_help("Run options", run_parameters()) + ranges_section();
 }
 
 } // namespace
@@ -93,7 +93,7 @@ std::string main_help(const Catalogue& catalogue) {
   return text + entry("--version", {"Print the version"}, 18) +
          fmt::format("\nExamples:\n  gbench {0}\n  gbench {1} {2}\n  gbench {1} --help\n",
                      split(first.path, ' ').front(), first.path, first.example) +
-         option_section("Run options, before or after a benchmark's path", run_parameters());
+         options_help("Run options, before or after a benchmark's path", run_parameters());
 }
 
 std::string path_help(const Catalogue& catalogue, const Names& path) {
@@ -120,7 +120,7 @@ std::string command_help(const Command& command) {
          (command.example.empty()
               ? ""
               : fmt::format("\nExample:\n  gbench {} {}\n", command.path, command.example)) +
-         option_section("Options", parameters);
+         options_help("Options", parameters);
 }
 
 std::string command_group_help(const std::string& word) {

@@ -249,9 +249,10 @@ private:
     Sink file(path);
     try {
       member.worker->send(order::Save{position}, default_patience(member.plan()));
-      for (await_replies({&member}); const auto* piece = std::get_if<reply::Text>(&member.reply);
-           await_replies({&member})) {
-        file.write(piece->text);
+      await_replies({&member});
+      while (std::holds_alternative<reply::Text>(member.reply)) {
+        file.write(std::get<reply::Text>(member.reply).text);
+        await_replies({&member});
       }
       if (const auto* failure = std::get_if<reply::Failure>(&member.reply)) {
         throw FileError("cannot write {}: {}", path.string(), failure->reason);

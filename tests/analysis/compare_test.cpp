@@ -211,6 +211,16 @@ TEST_CASE("a gate cannot pass by losing rows", "[compare]") {
   CHECK(compare("time,status", "1,ok\n", "", "--fail-on-regression").code == 1);
 }
 
+TEST_CASE("a wrong row fails the gate in nvbench's JSON too", "[compare]") {
+  Sandbox sandbox;
+  const std::string command = "stream mc-calpin original --kernels copy --array-size 7" + quickly;
+  sandbox.run(command + "--json ref.json");
+  sandbox.run(
+      command + "--json new.json" +
+      sandbox.plant("stream/cpu_original.cpp", "a[i] = apply_at<op>(a, b, c, i);", "a[i] = 0;"));
+  CHECK(sandbox.run("compare ref.json new.json --fail-on-regression").code == 4);
+}
+
 TEST_CASE("--by pairs the sides within each process", "[compare]") {
   // The processes differ by far more than the sides do.
   std::string text = "date,execution,backend,array-size,kernel-dir,time\n";

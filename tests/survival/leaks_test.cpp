@@ -74,8 +74,8 @@ std::pair<Holdings, Holdings> holdings_during(const std::string& command, std::p
 }
 
 /// It is looked at inside a point or between two, so what one point holds may differ.
-void check_flat(const std::string& command) {
-  const auto [before, after] = holdings_during(command, 2100, 9950);
+void check_flat(const std::string& command, std::ptrdiff_t early, std::ptrdiff_t late) {
+  const auto [before, after] = holdings_during(command, early, late);
   INFO(command << ": " << before.kilobytes << " kB, and then " << after.kilobytes);
   // A leak of 100 bytes a point would show. The sanitizer holds freed memory back.
   CHECK((has_address_sanitizer || after.kilobytes - before.kilobytes < 750));
@@ -86,7 +86,8 @@ void check_flat(const std::string& command) {
 TEST_CASE("10,000 points on the CPU leak nothing", "[leaks]") {
   check_flat("stream mc-calpin native --kernels copy --array-size [1-10000] --threads 1 "
              "--huge-pages none" +
-             quickly);
+                 quickly,
+             2100, 9950);
 }
 
 TEST_CASE("a sweep over many programs keeps only some of them loaded", "[leaks]") {
@@ -103,11 +104,13 @@ TEST_CASE("a sweep over many programs keeps only some of them loaded", "[leaks]"
   CHECK(after.kernel_files == 32);
 }
 
-TEST_CASE("10,000 points on a GPU leak nothing", "[gpu-leaks]") {
-  // 50 programs, which are loaded again in each 1000 points.
-  check_flat("stream cuda-hip native --kernels copy --seed [1-10] --block-size [32-320:+32] "
+TEST_CASE("25,000 points on a GPU leak nothing", "[gpu-leaks]") {
+  // 50 programs, which are loaded again in each 1000 points. The driver's heap grows by some
+  // megabytes until it has settled, after about 15 rounds of that.
+  check_flat("stream cuda-hip native --kernels copy --seed [1-25] --block-size [32-320:+32] "
              "--unroll-factor [1-5] --array-size [1-20]" +
-             quickly);
+                 quickly,
+             17100, 24950);
 }
 
 } // namespace

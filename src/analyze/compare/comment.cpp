@@ -13,7 +13,7 @@ namespace {
 /// GitHub refuses a comment of more than 65,536 characters. Each of the two tables may take this
 /// many, and the lists take the rest.
 constexpr std::size_t table_characters = 22'000;
-constexpr std::size_t most_listed = 10;
+constexpr std::size_t most_items = 10;
 constexpr std::size_t longest_item = 300;
 
 struct MeasuredLine {
@@ -77,7 +77,7 @@ void write_comment(const Comparison& comparison, const Both<std::string>& files,
     return std::pair{one.line->judgement.verdict, std::abs(one.line->change.logarithm())};
   });
   const CaseNames names = case_names(comparison);
-  const std::vector<Listing> lists = leftovers_of(comparison, names, most_listed);
+  const std::vector<Listing> lists = leftovers_of(comparison, names, most_items);
   const std::unique_ptr<Page> page = make_markdown_page(sink);
   page->title(overall_verdict(comparison));
   print_lists(lists, true, *page);

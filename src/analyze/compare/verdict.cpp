@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 namespace gbench::analyze {
 namespace {
@@ -12,7 +13,7 @@ constexpr double same_within_thresholds = 2;
 /// The fewest executions a side that make the interval that narrow, or one more than the most.
 std::int64_t executions_for(Evidence evidence, const Confidence& confidence, double half_width) {
   if (evidence.degrees_of_freedom() == 0) {
-    const double within = evidence.error_within / std::sqrt(2);
+    const double within = evidence.error_within / std::numbers::sqrt2;
     evidence.scatter = std::max(evidence.floor.deviation, std::isinf(within) ? 0 : within);
   }
   const auto is_too_few = [&](std::int64_t executions) {

@@ -46,6 +46,21 @@ const std::map<std::string, std::string> tag_of_title{
 const std::map<std::string, std::string> column_of_title{
     {"benchmark", column::name}, {"device", column::device}, {"device name", column::device_name}};
 
+/// Also gives the reason. gbench writes a wrong or failed row as a skipped state, with its status
+/// before the reason.
+std::pair<std::string, std::string> status_of(const Json& state) {
+  if (!state.value("is_skipped", false)) {
+    return {status::ok, ""};
+  }
+  const std::string reason = state.value("skip_reason", "");
+  for (const std::string& fault : {status::wrong, status::failed}) {
+    if (reason.starts_with(fault + ": ")) {
+      return {fault, reason.substr(fault.size() + 2)};
+    }
+  }
+  return {status::skipped, reason};
+}
+
 CellReader text_reader(Builder::Slot slot, Builder& builder) {
   return [slot, &builder](std::string_view text) { builder.put(slot, text); };
 }
@@ -178,15 +193,10 @@ void read_document(const Json& document, Builder& builder) {
       put(column::name, text_of(benchmark.at("name")));
       put(column::device, text_of(state.at("device")));
       put(column::device_name, device_names[text_of(state.at("device"))]);
-      const bool skipped = state.value("is_skipped", false);
-      const std::string reason = skipped ? state.value("skip_reason", "") : "";
-      // gbench writes a wrong or failed row as a skipped state, with its status before the reason.
-      const std::string first = split(reason, ':').front();
-      const bool is_fault = first != reason && (first == status::wrong || first == status::failed);
-      const std::string& usual = skipped ? status::skipped : status::ok;
-      put(column::status, is_fault ? first : usual);
-      if (skipped) {
-        put(column::reason, is_fault ? std::string(trim(reason.substr(first.size() + 1))) : reason);
+      const auto [outcome, reason] = status_of(state);
+      put(column::status, outcome);
+      if (outcome != status::ok) {
+        put(column::reason, reason);
       }
       read_summaries(state, builder);
       for (const Json& axis : state.value("axis_values", Json())) {

@@ -62,21 +62,19 @@ std::string cause_of(const ChildProcess::Ending& ending) {
 
 } // namespace
 
-Worker::Worker(const std::string& name) {
-  auto [own_end, its_end] = Channel::make_pair();
-  channel_ = std::move(own_end);
+Worker::Worker(const std::string& name, std::pair<Channel, Channel> ends)
+    : channel_(std::move(ends.first)) {
   // This is the running binary, even if its file has been replaced since. Under valgrind, only
   // opening the link leads to gbench.
   const Descriptor binary(open("/proc/self/exe", O_RDONLY | O_CLOEXEC));
   process_.emplace(fmt::format("/proc/self/fd/{}", binary.number()), Names{name, worker_argument},
-                   its_end);
+                   ends.second);
 }
 
-Worker::Worker(const std::function<void(const Channel&)>& serve) {
+Worker::Worker(const std::function<void(const Channel&)>& serve, std::pair<Channel, Channel> ends)
+    : channel_(std::move(ends.first)) {
   [[maybe_unused]] static const int registered = std::atexit(fail_if_kernel_exits);
   console::divert_stdout();
-  auto [own_end, its_end] = Channel::make_pair();
-  channel_ = std::move(own_end);
   ++serving_threads;
   // A kernel must have as much stack as in a worker process. Under `ulimit -s unlimited` a thread
   // would get only 2 MiB.
@@ -84,7 +82,7 @@ Worker::Worker(const std::function<void(const Channel&)>& serve) {
   rlimit stack{};
   getrlimit(RLIMIT_STACK, &stack);
   const std::size_t usual = set_thread_stack(std::min(stack.rlim_cur, largest_stack));
-  thread_ = std::thread([serve, channel = std::move(its_end)] {
+  thread_ = std::thread([serve, channel = std::move(ends.second)] {
     serve(channel);
     --serving_threads;
   });
@@ -112,7 +110,7 @@ void Worker::dismiss() {
     return;
   }
   dismissed_at_ = host_seconds();
-  channel_->finish_sending();
+  channel_.finish_sending();
   if (process_ && owes_reply_) {
     process_->interrupt();
   }
@@ -127,7 +125,7 @@ void Worker::send(const Order& order, double patience) {
   silence_ = 0;
   owes_reply_ = true;
   // If the worker has died, `receive` finds out how.
-  std::ignore = channel_->send(encode(order));
+  std::ignore = channel_.send(encode(order));
 }
 
 Reply Worker::receive() {
@@ -138,7 +136,7 @@ std::pair<std::size_t, Reply> Worker::receive_any(const std::vector<Worker*>& wo
   std::vector<const Channel*> channels;
   double round = 1;
   for (const Worker* worker : workers) {
-    channels.push_back(&*worker->channel_);
+    channels.push_back(&worker->channel_);
     round = std::min(round, heartbeat_for(worker->patience_));
   }
   for (;;) {
@@ -160,8 +158,8 @@ std::pair<std::size_t, Reply> Worker::receive_any(const std::vector<Worker*>& wo
 std::optional<Reply> Worker::take_reply() {
   // A process that a kernel has forked keeps the channel open after the worker's death.
   const bool has_ended = process_ && process_->has_ended();
-  while (channel_->is_readable()) {
-    const std::optional<std::string> bytes = channel_->receive();
+  while (channel_.is_readable()) {
+    const std::optional<std::string> bytes = channel_.receive();
     if (!bytes) {
       return report_death();
     }

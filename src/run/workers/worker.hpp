@@ -12,9 +12,10 @@ namespace gbench {
 class Worker {
 public:
   /// Starts this binary again, under `name`. Throws PointFailure.
-  explicit Worker(const std::string& name);
+  explicit Worker(const std::string& name) : Worker(name, Channel::make_pair()) {}
   /// For --profile: `serve` runs on a thread of this process, which therefore cannot be replaced.
-  explicit Worker(const std::function<void(const Channel&)>& serve);
+  explicit Worker(const std::function<void(const Channel&)>& serve)
+      : Worker(serve, Channel::make_pair()) {}
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
   /// Waits for its end, and kills it if it is still at work.
@@ -32,7 +33,7 @@ public:
   static std::pair<std::size_t, Reply> receive_any(const std::vector<Worker*>& workers);
 
   /// For a worker that owes no reply: whether it can take another order.
-  [[nodiscard]] bool is_usable() const { return !is_lost_ && !channel_->is_readable(); }
+  [[nodiscard]] bool is_usable() const { return !is_lost_ && !channel_.is_readable(); }
   /// Lets it begin to end, so that several end at the same time.
   void dismiss();
 
@@ -40,11 +41,14 @@ public:
   static double heartbeat_for(double patience);
 
 private:
+  Worker(const std::string& name, std::pair<Channel, Channel> ends);
+  Worker(const std::function<void(const Channel&)>& serve, std::pair<Channel, Channel> ends);
+
   std::optional<Reply> take_reply();
   reply::Failure report_death();
   reply::Failure report_hang();
 
-  std::optional<Channel> channel_;
+  Channel channel_;
   std::optional<ChildProcess> process_;
   std::thread thread_;
   double patience_ = 0;

@@ -193,8 +193,16 @@ def cpu_verdicts(gbench: str) -> Iterator[Result]:
                 lambda _, row: slowed(row, 1.1 if "NEW" in row["compiler-flags"] else 1),
             )
             paired = [judged(gbench, ["compare", str(file), *by]) for file in planted]
+            # One kernel and size at a time, as someone who works on that kernel would run it.
+            cases = {(row["name"], row["array-size"]) for row in paired[0]}
+            filters = [f"name == '{kernel}' and array-size == {size}" for kernel, size in cases]
+            alone = [
+                judged(gbench, ["compare", str(file), *by, "--filter", condition])
+                for file in planted
+                for condition in filters
+            ]
         yield share("+10%, each row", paired, "SLOW", bool)
-        found = sum(any(row["verdict"] == "SLOW" for row in one) for one in paired)
-        yield Result(
-            "  +10%, any row: SLOW", "%", 100 * found / len(paired), f"of {len(paired)} commands"
-        )
+        for what, commands in (("four cases", paired), ("one case", alone)):
+            found = sum(any(row["verdict"] == "SLOW" for row in one) for one in commands)
+            of = f"of {len(commands)} commands"
+            yield Result(f"  +10% in {what}: the gate fails", "%", 100 * found / len(commands), of)

@@ -46,8 +46,9 @@ struct FakeClock : Stopwatch {
   std::optional<Measurement> try_measure(const Settings& settings, Timer timer = Timer::device) {
     Point point = Sweep(measuring_parameters(), settings).point(0);
     choose_measuring_options(
-        point, {.cache = Cache::warm},
-        {.backend = "", .name = "", .architecture = "", .features = {Feature::known_clock}});
+        point, SamplingDefaults{.cache = Cache::warm},
+        DeviceInfo{
+            .backend = "", .name = "", .architecture = "", .features = {Feature::known_clock}});
     const auto launch = [&] {
       log += 'L';
       device_seconds += script(launches++);

@@ -145,7 +145,13 @@ double Evidence::degrees_of_freedom() const {
 
 double Evidence::error_per_scatter() const {
   const double drift = floor.is_host_timed && !is_paired ? drifting_share : 0;
-  return std::sqrt((2 * drift) + ((1 - drift) * ((1 / counts[0]) + (1 / counts[1]))));
+  // A GPU's time often takes one of two values in a process. Two or three processes then share the
+  // rarer one far more often than normal noise would have it, so they count for about one less.
+  const auto weight_of = [&](double count) {
+    return floor.is_host_timed ? count : count - 1 + (1 / (count * count));
+  };
+  return std::sqrt((2 * drift) +
+                   ((1 - drift) * ((1 / weight_of(counts[0])) + (1 / weight_of(counts[1])))));
 }
 
 double Evidence::floor_half_width(const Confidence& confidence) const {

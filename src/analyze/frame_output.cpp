@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <future>
 #include <list>
 
 namespace gbench::analyze {
@@ -53,7 +54,7 @@ std::string cell_for_people(const Series& series, RowIndex row, int decimals) {
 } // namespace
 
 void write_csv(const Frame& frame, Sink& sink, Names header) {
-  constexpr std::size_t buffer_bytes = 1 << 16;
+  constexpr std::size_t rows_at_once = 4096;
   if (header.empty()) {
     std::ranges::transform(frame.columns, std::back_inserter(header), &Series::name);
   }
@@ -65,24 +66,31 @@ void write_csv(const Frame& frame, Sink& sink, Names header) {
       fields.push_back(csv_field(series.column(), level));
     }
   }
-  std::string text = join(header, ",") + '\n';
-  for (RowIndex row = 0; row < frame.size; ++row) {
-    for (std::size_t index = 0; index < frame.columns.size(); ++index) {
-      const Series& series = frame.columns[index];
-      if (fields_of_levels[index].empty()) {
-        text += csv_field(series.column(), series.at(row));
-      } else {
-        text += fields_of_levels[index][series.code(row)];
+  const auto lines_from = [&](std::size_t first) {
+    std::string text;
+    for (auto row = static_cast<RowIndex>(first); row < std::min(first + rows_at_once, frame.size);
+         ++row) {
+      for (std::size_t index = 0; index < frame.columns.size(); ++index) {
+        const Series& series = frame.columns[index];
+        if (fields_of_levels[index].empty()) {
+          text += csv_field(series.column(), series.at(row));
+        } else {
+          text += fields_of_levels[index][series.code(row)];
+        }
+        text += ',';
       }
-      text += ',';
+      text.back() = '\n';
     }
-    text.back() = '\n';
-    if (text.size() > buffer_bytes) {
-      sink.write(text);
-      text.clear();
-    }
+    return text;
+  };
+  sink.write(join(header, ",") + '\n');
+  // Printing the numbers is the slow part, so a second thread takes every other block.
+  for (std::size_t first = 0; first < frame.size; first += 2 * rows_at_once) {
+    std::future<std::string> next =
+        std::async(std::launch::async, lines_from, first + rows_at_once);
+    sink.write(lines_from(first));
+    sink.write(next.get());
   }
-  sink.write(text);
 }
 
 Value json_cell(const Series& series, RowIndex row) {

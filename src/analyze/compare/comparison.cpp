@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <future>
 
 namespace gbench::analyze {
 namespace {
@@ -54,20 +55,14 @@ void add_line(Measure& measure, const Both<Rows>& match, const Series& times, co
   }
 }
 
-void judge_all(std::vector<Measure>& measures) {
-  double lines = 0;
-  for (const Measure& measure : measures) {
-    lines += static_cast<double>(measure.lines.size());
-  }
-  const Confidence usual(usual_false_alarm_chance, lines);
-  const Confidence paired_on_host(paired_host_false_alarm_chance, lines);
-  for (Measure& measure : measures) {
-    for (Measure::Line& line : measure.lines) {
-      const Evidence& evidence = line.change.evidence;
-      line.judgement = judge(
-          line.change, evidence.is_paired && evidence.floor.is_host_timed ? paired_on_host : usual,
-          measure.threshold);
-    }
+void judge_lines(Measure& measure, double lines_in_all) {
+  const Confidence usual(usual_false_alarm_chance, lines_in_all);
+  const Confidence paired_on_host(paired_host_false_alarm_chance, lines_in_all);
+  for (Measure::Line& line : measure.lines) {
+    const Evidence& evidence = line.change.evidence;
+    line.judgement = judge(
+        line.change, evidence.is_paired && evidence.floor.is_host_timed ? paired_on_host : usual,
+        measure.threshold);
   }
 }
 
@@ -175,9 +170,16 @@ Comparison::Comparison(const Frame& standardized, const std::vector<Both<Rows>>&
     : frame(standardized), by(std::move(by_columns)), matching(match(frame, sides, glossary, by)),
       differences(differences_of(frame, matching)) {
   const Runs runs{Observer(frame), NoiseFloors(frame)};
+  // The batches get a thread of their own, which is felt from about 100,000 rows on.
+  std::future<Measure> estimating = std::async(
+      std::launch::async, [&] { return batches(frame, matching, runs, thresholds.batch); });
   measures.push_back(single_launches(frame, matching, runs, thresholds.single));
-  measures.push_back(batches(frame, matching, runs, thresholds.batch));
-  judge_all(measures);
+  measures.push_back(estimating.get());
+  const auto lines = static_cast<double>(measures[0].lines.size() + measures[1].lines.size());
+  std::future<void> judging =
+      std::async(std::launch::async, [&] { judge_lines(measures[1], lines); });
+  judge_lines(measures[0], lines);
+  judging.get();
 }
 
 std::int64_t Comparison::count(Verdict verdict) const {

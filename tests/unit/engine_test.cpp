@@ -44,11 +44,11 @@ struct FakeClock : Stopwatch {
   }
 
   std::optional<Measurement> try_measure(const Settings& settings, Timer timer = Timer::device) {
+    // NOLINTNEXTLINE(misc-const-correctness): clang-tidy 19 misses that the next call changes it.
     Point point = Sweep(measuring_parameters(), settings).point(0);
     choose_measuring_options(
-        point, SamplingDefaults{.cache = Cache::warm},
-        DeviceInfo{
-            .backend = "", .name = "", .architecture = "", .features = {Feature::known_clock}});
+        point, {.cache = Cache::warm},
+        {.backend = "", .name = "", .architecture = "", .features = {Feature::known_clock}});
     const auto launch = [&] {
       log += 'L';
       device_seconds += script(launches++);

@@ -87,7 +87,7 @@ History::History(const Frame& standardized, const Glossary& glossary, double thr
   std::ranges::copy_if(candidates, std::back_inserter(keys_), [&](const Series* key) {
     return used.erase(key) > 0 && key->has_any(one_of_each);
   });
-  names_.emplace(frame, std::vector<Rows>{one_of_each}, keys_);
+  names_ = std::make_unique<CaseNames>(frame, std::vector<Rows>{one_of_each}, keys_);
   for (const Series& series : frame.columns) {
     if (series.name().starts_with(column::tag_prefix)) {
       tags_.push_back(&series);

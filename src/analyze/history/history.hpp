@@ -6,6 +6,8 @@
 #include "analyze/glossary.hpp"
 #include "analyze/history/levels.hpp"
 
+#include <memory>
+
 namespace gbench::analyze {
 
 /// The single launches or the batches of one case.
@@ -64,7 +66,7 @@ private:
   Series run_numbers_;
   Keys keys_;
   Keys tags_;
-  std::optional<CaseNames> names_;
+  std::unique_ptr<CaseNames> names_;
 };
 
 } // namespace gbench::analyze

@@ -111,8 +111,11 @@ endif()
 if(GBENCH_HIP_FOUND)
   cmake_path(GET HIP_INCLUDE_DIR PARENT_PATH rocm_root)
   cmake_path(GET HIP_LIBRARY PARENT_PATH rocm_library_dir)
-  target_sources(gbench_backends PRIVATE backends/hip/api.cpp backends/hip/hip_backend.cpp
-                 backends/hip/hip_runtime.cpp backends/hip/hiprtc.cpp backends/hip/platform.cpp)
+  set(hip_sources backends/hip/api.cpp backends/hip/hip_backend.cpp backends/hip/hip_runtime.cpp
+                  backends/hip/hiprtc.cpp backends/hip/platform.cpp)
+  target_sources(gbench_backends PRIVATE ${hip_sources})
+  # The test of HIP on NVIDIA replaces these when it links, so no other file may share their objects.
+  set_source_files_properties(${hip_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_compile_definitions(gbench_backends PRIVATE "GBENCH_ROCM_ROOT=\"${rocm_root}\""
                              __HIP_PLATFORM_AMD__)
   target_include_directories(gbench_backends SYSTEM PRIVATE "${HIP_INCLUDE_DIR}")

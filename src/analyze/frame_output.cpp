@@ -86,8 +86,9 @@ void write_csv(const Frame& frame, Sink& sink, Names header) {
   sink.write(join(header, ",") + '\n');
   // Printing the numbers is the slow part, so a second thread takes every other block.
   for (std::size_t first = 0; first < frame.size; first += 2 * rows_at_once) {
-    std::future<std::string> next =
-        std::async(std::launch::async, lines_from, first + rows_at_once);
+    const std::size_t second = first + rows_at_once;
+    std::future<std::string> next = std::async(
+        second < frame.size ? std::launch::async : std::launch::deferred, lines_from, second);
     sink.write(lines_from(first));
     sink.write(next.get());
   }

@@ -45,10 +45,8 @@ void print_tables(const Comparison& comparison, const Both<std::string>& files, 
 }
 
 void print_notes(const Comparison& comparison) {
-  for (const Facts& facts : facts_of(comparison, {})) {
-    if (facts.label == "differs") {
-      console::note("differs: " + join(facts.items, ", "));
-    }
+  if (!comparison.differences.empty()) {
+    console::note("differs: " + join(difference_texts(comparison), ", "));
   }
   for (const Measure& measure : comparison.measures) {
     if (!measure.lines.empty()) {

@@ -145,14 +145,18 @@ std::string summary_of(const Measure& measure) {
                      join(counts, ", "), measure.mean_ratio());
 }
 
+Names difference_texts(const Comparison& comparison) {
+  Names texts;
+  std::ranges::transform(comparison.differences, std::back_inserter(texts), text_of);
+  return texts;
+}
+
 std::vector<Facts> facts_of(const Comparison& comparison, const Both<std::string>& files) {
   std::vector<Facts> facts{{"REF", {files[0]}}, {"NEW", {files[1]}}};
   if (!comparison.measures.front().lines.empty()) {
-    Facts differences{"differs", {}};
-    std::ranges::transform(comparison.differences, std::back_inserter(differences.items), text_of);
-    facts.insert(
-        facts.end(),
-        {{"runs used", {runs_text(comparison)}}, {"both", constants_of(comparison)}, differences});
+    facts.insert(facts.end(), {{"runs used", {runs_text(comparison)}},
+                               {"both", constants_of(comparison)},
+                               {"differs", difference_texts(comparison)}});
   }
   std::erase_if(facts, [](const Facts& group) { return group.items.empty(); });
   return facts;

@@ -16,6 +16,9 @@ std::string overall_verdict(const Comparison& comparison);
 std::string advice_on_unsure(const Comparison& comparison);
 std::string summary_of(const Measure& measure);
 
+/// One text for each column that differs between the sides.
+Names difference_texts(const Comparison& comparison);
+
 /// The files, what is the same in all rows, and what differs between the sides.
 std::vector<Facts> facts_of(const Comparison& comparison, const Both<std::string>& files);
 

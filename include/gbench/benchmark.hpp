@@ -19,26 +19,27 @@ namespace gbench {
 struct PlannedCase {
   std::string name;
   Point point;
-  /// Tells apart rows that time the same work in different ways.
+  /// This distinguishes rows that time the same work in different ways.
   std::string metric{};
-  /// FILE:LINE in the user's file. The reason of a row that fails or is wrong starts with it.
+  /// The case's FILE:LINE in the user's file. The reason of a row that fails or is wrong starts
+  /// with it.
   std::string origin{};
 };
 
 /// Code of the user's that runs while a point is set up.
 struct SetUpCode {
-  /// Takes the place of "the kernel" in the message of a crash or a hang.
+  /// The message of a crash or a hang uses this name in place of "the kernel".
   std::string name;
-  /// Follows that message.
+  /// This text is appended to that message.
   std::string advice{};
-  /// What it may take without having hung, on top of the usual time.
+  /// The time that the code may take, on top of the usual limit, before it counts as hung.
   double seconds = 0;
 };
 
 /// An option that is accepted at a point, but changes nothing that is measured there.
 struct IdleOption {
   const Parameter* option;
-  /// Follows "--NAME has no effect: ".
+  /// This text follows "--NAME has no effect: ".
   std::string reason;
 };
 
@@ -51,9 +52,10 @@ struct Plan {
   Names input_files{};
   /// The option that names the file for Case::save, if it is set.
   const Text* saved_to = nullptr;
-  /// One that was typed gets a note, unless it acts at another point of the run.
+  /// An idle option that the user typed gets a note, unless it has an effect at another point of
+  /// the run.
   std::vector<IdleOption> idle_options{};
-  /// Each is printed once for the run, however many points have it.
+  /// Each note is printed once for the run, however many points have it.
   Names notes{};
   std::optional<SetUpCode> set_up_code{};
   /// If it is set, a point that does not fit the memory is Unsupported, with this as the cause.
@@ -80,17 +82,18 @@ enum class Timer : std::uint8_t {
 /// Work that is ready to be timed.
 struct Case {
   std::function<void()> launch;
-  /// Untimed, before each sample, verified or not. May be empty.
+  /// This runs untimed before each sample, with or without verification. It may be empty.
   std::function<void()> reset{};
-  /// Null where the work leaves no result.
+  /// This is null where the work leaves no result.
   std::shared_ptr<Verifier> verifier{};
-  /// Takes its place where the benchmark `is_sustained`.
+  /// This replaces the verifier if the benchmark `is_sustained`.
   std::shared_ptr<BurnChecker> burn{};
-  /// Judges work that leaves no result by how it behaves, after the samples. May be empty.
+  /// Judges work that leaves no result by how it behaves, after the samples. It may be empty.
   std::function<Mismatch(const TimeOf&)> check_behaviour{};
-  /// Writes what the work computed, piece by piece. Called only after an ok row.
+  /// Writes what the work computed, piece by piece. It is called only after an ok row.
   std::function<void(const std::function<void(std::string_view)>& write)> save{};
-  /// The values of those ExtraColumns that have no function. Called after the samples.
+  /// Returns the values of those ExtraColumns that have no function. It is called after the
+  /// samples.
   std::function<Results()> results{};
   /// The work of one call of `launch`. The bytes are the compulsory traffic: each needed input
   /// once, and each output once. A multiply-add is two operations.
@@ -99,14 +102,14 @@ struct Case {
   std::optional<std::uint64_t> credited_bytes{};
   std::uint64_t operations = 0;
   std::uint64_t loads = 0;
-  /// Distinct bytes touched, which decides `in-cache`.
+  /// The number of distinct bytes that a launch touches. It decides the column `in-cache`.
   std::uint64_t footprint = 0;
   /// How often one launch goes over those bytes.
   std::uint64_t passes = 1;
   /// The bytes come from or go to memory outside the device, so its caches and its peak do not
   /// apply.
   bool crosses_link = false;
-  /// Takes the place of Work::peak. Called after `results`. May be empty.
+  /// If this is set, it replaces Work::peak. It is called after `results`.
   std::function<double()> peak{};
   /// The most `operations` that the device can do in a second, or 0 if that is unknown.
   double peak_operations = 0;
@@ -115,7 +118,8 @@ struct Case {
   double impossible_seconds = 0;
   /// Whether Summary::clock_hertz is wanted.
   bool measures_clock = false;
-  /// The clock during the latest launch. If it is empty, the clock is read beside the sample.
+  /// Returns the clock during the latest launch. If it is empty, the clock is read beside the
+  /// sample.
   std::function<double()> kernel_clock{};
   Timer timer = Timer::device;
   /// Times are divided by this, where one call of `launch` repeats the thing that is measured.
@@ -124,15 +128,17 @@ struct Case {
   double least_seconds = 0;
   /// How long one call of `launch` waits on purpose, and so does not hang.
   double waiting_seconds = 0;
-  /// Set where the benchmark `also_counts_operations`, or where the unit depends on the point.
+  /// This is set where the benchmark `also_counts_operations`, or where the unit depends on the
+  /// point.
   std::optional<RateUnit> operations_unit{};
   /// The user wrote the kernel and stated its bytes. So the bytes say little about its time, and
   /// only two sets of inputs have known results.
   bool is_users_own = false;
   /// Memory that the launches use, and that nothing else keeps.
   std::vector<Buffer> owned{};
-  /// Set where `launch` calls the user's host code. It tries that code out before the first launch,
-  /// and says whether it waits for the GPU, which no gate would allow. Throws WrongResult.
+  /// This is set where `launch` calls the user's host code. It tests that code before the first
+  /// launch, and returns whether the code waits for the GPU, in which case the gate kernel cannot
+  /// be used. Throws WrongResult.
   std::function<bool()> probe_host_code{};
 };
 
@@ -147,10 +153,10 @@ struct Summary {
   double mean = 0;
   double p99 = 0;
   double worst = 0;
-  /// The relative standard deviation; NaN for one sample.
+  /// The relative standard deviation. It is NaN for one sample.
   double noise = 0;
   std::int64_t count = 0;
-  /// The median of the cores' clock, where the case `measures_clock`. NaN if it is unknown.
+  /// The median of the cores' clock, where the case `measures_clock`. It is NaN if it is unknown.
   double clock_hertz = 0;
 };
 
@@ -190,7 +196,7 @@ struct SamplingDefaults {
   std::string why_no_batches{};
   /// If it is not empty, a launch cannot wait behind the gate kernel, for this reason.
   std::string why_no_gate{};
-  /// For gbench's own stopping criterion, in seconds.
+  /// The time limit of gbench's own stopping criterion, in seconds.
   double timeout = 1;
 };
 
@@ -202,18 +208,19 @@ inline constexpr RateUnit gigabytes_per_second{"GB/s", 1e9};
 /// What a benchmark counts. Bytes give the column `bandwidth`, and other work `throughput`.
 struct Work {
   WorkKind kind = WorkKind::none;
-  /// For the help: how it is counted.
+  /// The help shows this text to explain how the work is counted.
   std::string counting{};
   RateUnit unit = gigabytes_per_second;
-  /// The most work that the device can do in a second, or 0 if that is unknown. May be empty.
+  /// Returns the most work that the device can do in a second, or 0 if that is unknown. It may be
+  /// empty.
   std::function<double(const Point&, const DeviceInfo&)> peak{};
   /// Rows that count bytes have `operations` and `throughput` too.
   bool also_counts_operations = false;
-  /// They have `operations` alone, for the roofline.
+  /// Rows that count bytes have `operations` but no `throughput`. The roofline needs that column.
   bool states_operations = false;
 };
 
-/// Bytes that go through the device's memory bus.
+/// Declares work that is counted in bytes that go through the device's memory bus.
 inline Work memory_traffic(std::string counting, RateUnit unit = gigabytes_per_second) {
   return {WorkKind::bytes, std::move(counting), unit,
           [](const Point&, const DeviceInfo& device) { return device.peak_bytes_per_second; }};
@@ -251,12 +258,12 @@ struct Typed {
   }
 };
 
-/// The values of an option that depend on the device. They take the place of a word.
+/// The values of an option that depend on the device. They replace `word` on the command line.
 struct DeviceRange {
   const Parameter* option;
   /// Gives at least one value, each as it would be typed.
   std::function<Names(const Typed&, const DeviceInfo&)> values;
-  /// They are also swept where the option is not typed at all.
+  /// The values are also swept if the user does not give the option at all.
   bool is_default = false;
   std::string word = "all";
 };
@@ -275,20 +282,20 @@ struct Benchmark {
   std::string path;
   std::string summary;
   Work work{};
-  /// For the help: options to put after the path.
+  /// The options that follow the path in the help's example.
   std::string example{};
   DeviceKind device = DeviceKind::cpu;
   Code code = Code::kernels;
-  /// Takes the place of `code` where that differs from point to point. May be empty.
+  /// If this is set, it replaces `code`, for a benchmark whose kind of code depends on the point.
   std::function<Code(const Point&)> code_at{};
-  /// For Code::python: numpy, numba or jax.
+  /// The framework of Code::python, which is numpy, numba or jax.
   std::string framework{};
-  /// Taken when the path stops before the implementation.
+  /// This benchmark runs if the typed path stops before the implementation.
   bool fastest = false;
-  /// Taken when the path stops even earlier, and leaves several fastest ones.
+  /// This benchmark runs if the typed path stops even earlier, and matches several `fastest` ones.
   bool first_choice = false;
-  /// It is not sampled, but runs for --duration and gives a row for each --interval. It lists those
-  /// two options, and has none of the measuring ones.
+  /// The benchmark is not sampled, but runs for --duration and gives a row for each --interval. It
+  /// lists those two options, and has none of the measuring ones.
   bool is_sustained = false;
   Headline headline{};
   Parameters parameters{};
@@ -296,9 +303,9 @@ struct Benchmark {
   std::vector<DeviceRange> device_ranges{};
   /// Where both options of a pair are swept, the table ends with the headline as a matrix of them.
   std::vector<std::pair<const Parameter*, const Parameter*>> matrices{};
-  /// It calls Device::plan_product, whose library may be absent.
+  /// The benchmark calls Device::plan_product, whose library may be absent.
   bool needs_blas = false;
-  /// With HIP it is Unsupported.
+  /// With HIP the benchmark is Unsupported.
   bool is_nvidia_only = false;
   /// Whether --axis has nvbench's meaning, NAME=VALUES, and not sbench's.
   bool takes_nvbench_axes = false;
@@ -316,27 +323,29 @@ struct Benchmark {
     return SamplingDefaults{};
   };
 
-  /// The rows of a point, valid or not.
+  /// Returns the rows of a point, valid or not.
   std::function<std::vector<PlannedCase>(const Point&)> rows{};
-  /// Cheap, since a whole sweep is checked before it runs. Throws InvalidPoint.
+  /// Checks a point and chooses its unset options. It must be cheap, since a whole sweep is checked
+  /// before it runs. Throws InvalidPoint.
   std::function<Plan(Point, const DeviceInfo&)> check{};
-  /// Every program that prepare will load.
+  /// Returns every program that prepare will load.
   std::function<std::vector<Program>(const Plan&)> programs{};
-  /// One case for each of the plan's, in order.
+  /// Returns one case for each of the plan's, in order.
   std::function<std::vector<Case>(const Plan&, Device&)> prepare{};
 
   /// Other builds of gbench do not know this benchmark, so its rows say what their columns mean.
   bool is_made_at_run_time = false;
-  /// The file that it was made from, as it was typed. A worker makes the same benchmark from it.
+  /// The file that the benchmark was made from, as it was typed. A worker makes the same benchmark
+  /// from it.
   std::string file{};
-  /// Of that file's code, so that --resume does not mix the rows of two versions.
+  /// The hash of that file's code. It keeps --resume from mixing the rows of two versions.
   std::string source_hash{};
   /// Rows of different names do the same job, so a table ranks them.
   bool rows_are_rivals = false;
   /// Keeps the options that `add_option` has made.
   std::vector<std::shared_ptr<const Parameter>> own_options{};
 
-  /// For an option that is known only at run time. It lives as long as any copy of the benchmark.
+  /// Adds an option that is known only at run time. It lives as long as any copy of the benchmark.
   template <class T>
   const Option<T>& add_option(Parameter declaration) {
     const auto option = std::make_shared<const Option<T>>(std::move(declaration));

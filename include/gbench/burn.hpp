@@ -1,7 +1,7 @@
 #pragma once
 
-// What a sustained benchmark provides in place of a Verifier. Its faults are counted, and it goes
-// on.
+// A sustained benchmark provides a BurnChecker in place of a Verifier. Faults are counted, and the
+// benchmark keeps running.
 
 #include <cstdint>
 #include <functional>
@@ -12,7 +12,7 @@ namespace gbench {
 struct Faults {
   /// The number of wrong values.
   std::uint64_t count = 0;
-  /// The place and the bits of the first one.
+  /// The place and the bits of the first wrong value.
   std::string first{};
 
   void add(const Faults& later) {
@@ -28,10 +28,10 @@ public:
   BurnChecker& operator=(const BurnChecker&) = delete;
   virtual ~BurnChecker() = default;
 
-  /// Follows each launch. The device is idle meanwhile, so it must be quick.
+  /// This is called after each launch. The device is idle meanwhile, so it must be quick.
   virtual Faults check_launch() = 0;
-  /// Follows the last launch of each interval. Whatever takes long calls `note_progress` on its
-  /// way.
+  /// This is called after the last launch of each interval. A long check must call `note_progress`
+  /// regularly.
   virtual Faults check_interval(bool is_last, const std::function<void()>& note_progress) = 0;
 };
 

@@ -37,7 +37,7 @@ enum class Feature : std::uint8_t {
 using Extent = std::array<std::uint32_t, 3>;
 
 struct CacheLevel {
-  /// Of one such cache.
+  /// The size of one cache of this level.
   std::uint64_t bytes = 0;
   int count = 1;
 };
@@ -45,9 +45,9 @@ struct CacheLevel {
 struct NumaNode {
   /// The system's number, as numactl shows it.
   int id = 0;
-  /// Those that this process may use.
+  /// The number of the node's cores that this process may use.
   int cores = 0;
-  /// Zero where the node has no memory, or only a GPU's.
+  /// This is zero where the node has no memory, or only a GPU's.
   std::uint64_t memory_bytes = 0;
 };
 
@@ -69,7 +69,7 @@ struct DeviceInfo {
   /// A GPU's place on the PCI bus, or the CPUs that this process may use.
   std::string address{};
   std::string driver{};
-  /// Of a GPU, as the vendor's tools show it.
+  /// A GPU's UUID, as the vendor's tools show it.
   std::string uuid{};
   std::uint64_t memory_bytes = 0;
   std::uint64_t free_memory_bytes = 0;
@@ -79,7 +79,7 @@ struct DeviceInfo {
   double memory_clock_hertz = 0;
   /// The rate of the constant clock that GPU kernels read, as the driver reports it.
   double wall_clock_hertz = 0;
-  /// Cores, multiprocessors or compute units.
+  /// The number of cores, multiprocessors or compute units.
   int units = 0;
   int warp_size = 0;
   std::uint32_t max_unit_threads = 2048;
@@ -101,12 +101,12 @@ struct DeviceInfo {
 
   [[nodiscard]] bool has(Feature feature) const { return features.contains(feature); }
 
-  /// The free memory, or all of it where that is unknown, as for a GPU that does not open.
+  /// Returns the free memory, or all of it where that is unknown, as for a GPU that does not open.
   [[nodiscard]] std::uint64_t available_bytes() const {
     return free_memory_bytes > 0 ? free_memory_bytes : memory_bytes;
   }
 
-  /// Null if there is no such node.
+  /// Returns null if there is no such node.
   [[nodiscard]] const NumaNode* numa_node(std::int64_t number) const {
     const auto node = std::ranges::find(numa_nodes, number, &NumaNode::id);
     return node == numa_nodes.end() ? nullptr : &*node;
@@ -120,7 +120,7 @@ enum class Queue : std::uint8_t { main, second };
 struct Shape {
   Extent grid{1, 1, 1};
   Extent block{1, 1, 1};
-  /// Dynamic shared memory.
+  /// The size of the dynamic shared memory.
   std::uint32_t shared_bytes = 0;
   /// The kernel does not use that memory, so it gets less if its static arrays need the room.
   bool shared_is_padding = false;
@@ -136,14 +136,14 @@ struct Shape {
 /// What a GPU kernel takes of a multiprocessor.
 struct KernelResources {
   int registers = 0;
-  /// Of one thread.
+  /// The local memory of one thread.
   int local_bytes = 0;
   int static_shared_bytes = 0;
   /// The blocks that fit on a multiprocessor at once.
   int resident_blocks = 0;
 };
 
-/// Fills the device once, for a kernel whose threads share out the work.
+/// Returns a shape that fills the device once, for a kernel whose threads share the work.
 inline Shape every_thread(const DeviceInfo& device) {
   constexpr std::uint32_t block = 256;
   const auto blocks = static_cast<std::uint32_t>(device.units) * device.max_unit_threads / block;
@@ -168,7 +168,7 @@ public:
     launcher_(shape, arguments, size);
   }
 
-  /// All zero, except for a GPU kernel that gbench launches itself.
+  /// The result is all zero, except for a GPU kernel that gbench launches itself.
   [[nodiscard]] KernelResources resources(const Shape& shape) const {
     return inspector_ ? inspector_(shape) : KernelResources{};
   }
@@ -200,14 +200,14 @@ enum class Streams : std::uint8_t { own, all };
 struct Location {
   enum class Kind : std::uint8_t { pageable, pinned, peer };
   Kind kind = Kind::pinned;
-  /// Of the NUMA node, or of the peer.
+  /// The id of the NUMA node or of the peer.
   int id = 0;
 };
 
 /// Memory that a GPU copies to and from.
 struct Endpoint {
   Buffer memory;
-  /// The same memory as the GPU's kernels address it. Null if they cannot.
+  /// The same memory as the GPU's kernels address it. It is null if they cannot.
   std::byte* mapped = nullptr;
 };
 
@@ -215,8 +215,8 @@ struct PcieLink {
   int generation = 0;
   int lanes = 0;
 
-  /// One way, once the line code is taken off: 8b/10b, then 128b/130b, then flits of 256 bytes
-  /// that hold 242.
+  /// Returns the rate in one direction, without the overhead of the line code. The generations use
+  /// 8b/10b, then 128b/130b, then flits of 256 bytes that hold 242.
   [[nodiscard]] double bytes_per_second() const {
     if (generation < 3) {
       return 250e6 * generation * lanes;
@@ -264,14 +264,16 @@ public:
   virtual void download(void* host, const void* device, std::size_t bytes) = 0;
   /// Waits for the work that is queued on a GPU.
   virtual void wait_for(Streams /*streams*/) {}
-  /// Takes one of the programs that the benchmark declares, which are compiled by now. One with a
-  /// `kernel_expression` needs no entry.
+  /// Loads one of the programs that the benchmark declares, which are compiled by now. A program
+  /// with a `kernel_expression` needs no entry.
   virtual Kernel load(const Program& program, const std::string& entry) = 0;
   /// Captures the launches of `work` as a graph, without running them. The result launches it.
   virtual std::function<void()> record_graph(const std::function<void()>& work) = 0;
-  /// Ticks a second of the clock that kernels read with wall_clock(), measured if need be.
+  /// Returns the ticks per second of the clock that kernels read with wall_clock(). The rate is
+  /// measured if necessary.
   virtual double wall_clock_rate() = 0;
-  /// The size of the pages that most of this memory has, once it is written. 0 if it is unknown.
+  /// Returns the size of the pages that hold most of this memory once it is written, or 0 if that
+  /// is unknown.
   virtual std::uint64_t page_bytes(const std::byte* /*memory*/) { return 0; }
 
   // The rest is for GPUs.
@@ -281,9 +283,10 @@ public:
   virtual void copy(void* /*to*/, const void* /*from*/, std::size_t /*bytes*/, Queue /*queue*/) {
     no_gpu();
   }
-  /// What goes into the second queue from now on waits for all that the main one has so far.
+  /// Makes later work in the second queue wait for all work that is now in the main queue.
   virtual void fork_queue() { no_gpu(); }
-  /// From the GPU to the CPU, as they are trained at this moment. An idle link runs slower.
+  /// Returns the links from the GPU to the CPU, as they are trained at this moment. An idle link
+  /// runs slower.
   virtual std::vector<PcieHop> host_links() { return {}; }
   /// Asks the vendor's library for its kernels for the product, its best guess first. Each result
   /// queues the product.

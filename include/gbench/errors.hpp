@@ -12,12 +12,13 @@ inline constexpr int success = 0;
 inline constexpr int failure = 1;
 inline constexpr int usage = 2;
 inline constexpr int wrong_result = 3;
-/// A regression or an outlier.
+/// A regression or an outlier was found.
 inline constexpr int finding = 4;
 inline constexpr int signal_base = 128;
 } // namespace exit_code
 
-/// A message of one or two lines: the option or file, the cause, and the way out.
+/// An error has a message of one or two lines, which names the option or file, the cause, and the
+/// remedy.
 class Error : public std::runtime_error {
 public:
   template <class... Args>

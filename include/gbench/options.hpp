@@ -14,22 +14,22 @@ extern const Text kernel_dir;
 extern const Flag print_code;
 extern const Flag verify;
 
-/// For the benchmarks that time the launch path.
+/// Only the benchmarks that time the launch path have this option.
 extern const Integer iters;
 
-/// For the benchmarks that list it.
+/// Only the benchmarks that list this option have it.
 extern const Integer memory_node;
 
-/// For the benchmarks that are sustained.
+/// Only sustained benchmarks have these two options.
 extern const Real duration;
 extern const Real interval;
 
 // CPU back ends
 extern const Integer threads;
 extern const Text platform_preset;
-/// For the benchmarks that list it.
+/// Only the benchmarks that list this option have it.
 extern const Integer cpu_node;
-/// For the benchmarks that list it, with a column named counter.
+/// Only the benchmarks that list this option have it. They need a column named counter.
 extern const Text perf_counter;
 
 // Python

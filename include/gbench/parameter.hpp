@@ -36,22 +36,22 @@ struct Choice {
 struct Parameter {
   std::string name;
   Role role = Role::tuning;
-  /// One word for plots and for JSON's `columns`, such as "elements" or "µs". A plain count of what
-  /// the option's name says needs none.
+  /// The unit is one word for plots and for JSON's `columns`, such as "elements" or "µs". A plain
+  /// count of what the option's name says needs none.
   std::string unit{};
   std::string help{};
   /// The default as it would be typed. Without one the option starts unset.
   std::string fallback{};
-  /// For the help: what an unset option becomes.
+  /// The help shows this text to say what an unset option becomes.
   std::string when_unset{};
   std::vector<Choice> choices{};
   double minimum = 0;
   double maximum = std::numeric_limits<double>::infinity();
   bool accepts_bytes = false;
-  /// It is in seconds, and also takes 90s, 10m or 2h.
+  /// The value is in seconds, and also takes 90s, 10m or 2h.
   bool is_duration = false;
   bool repeatable = false;
-  /// It takes all words up to the next option, as a shell's pattern gives them.
+  /// The option takes all words up to the next option, as a shell's pattern gives them.
   bool takes_many = false;
   int arity = 1;
   char letter = '\0';
@@ -64,9 +64,9 @@ struct Parameter {
   /// The values that --tune tries, as a range for each slot, in order. Without any it leaves the
   /// option alone.
   Names tries{};
-  /// Its value is the row's `name`, so it has no column of its own.
+  /// The option's value is the row's `name`, so it has no column of its own.
   bool names_row = false;
-  /// Set by Option.
+  /// Option's constructor sets this.
   Type type = Type::text;
 
   [[nodiscard]] bool is_numeric() const {

@@ -27,7 +27,7 @@ public:
     return has(option) ? (*this)[option] : otherwise;
   }
 
-  /// For an option that is never negative.
+  /// Returns the value of an option that is never negative.
   [[nodiscard]] std::uint64_t count(const Integer& option) const {
     return static_cast<std::uint64_t>((*this)[option]);
   }
@@ -41,10 +41,10 @@ public:
     return (*this)[option];
   }
 
-  /// For an option that could not act at this point: throws InvalidPoint if it is set.
+  /// Throws InvalidPoint if the option is set. Use it for an option that cannot act at this point.
   void refuse(const Parameter& parameter, std::string_view reason) const;
 
-  /// For a value that another device or implementation would take: throws Unsupported.
+  /// Throws Unsupported. Use it for a value that another device or implementation would accept.
   [[noreturn]] void refuse_here(const Parameter& parameter, std::string_view reason) const;
 
   [[nodiscard]] auto begin() const { return values_.begin(); }
@@ -54,7 +54,7 @@ private:
   std::vector<std::pair<const Parameter*, Value>> values_;
 };
 
-/// The option as it would be typed, such as "--block-size 64" or "--no-verify".
+/// Returns the option as it would be typed, such as "--block-size 64" or "--no-verify".
 std::string spell(const Parameter& parameter, const Value& value);
 
 } // namespace gbench

@@ -37,16 +37,17 @@ struct EntryPoint {
 /// a new file, and its benchmark runs the earlier one wherever `keeps_earlier_kernel` says so.
 struct Program {
   std::string file;
-  /// Each becomes a #define. Text goes in as it is, and switches as true or false.
+  /// Each constant becomes a #define. Text goes in as it is, and switches as true or false.
   std::vector<std::pair<std::string, Value>> constants{};
   Names flags{};
   Code code = Code::kernels;
-  /// Verifiers and timers are beyond the reach of --kernel-dir and --compiler-flags.
+  /// --kernel-dir and --compiler-flags do not apply to a trusted program, such as a verifier or a
+  /// timer.
   bool trusted = false;
   /// An edited file that lacks one of these, or gives it another argument, does not compile.
   std::vector<EntryPoint> entry_points{};
 
-  /// For `gbench kernel`: the user's file, and the text from it that follows `file`.
+  /// `gbench kernel` sets these to the user's file, and to the text from it that follows `file`.
   std::string user_file{};
   std::string user_text{};
   /// A C++ expression for the one GPU kernel to load, whose symbol only the compiler knows.

@@ -22,10 +22,10 @@ inline bool is_set(const Value& value) {
   return !std::holds_alternative<Unset>(value);
 }
 
-/// The value as it could be typed again, at full precision and in any locale.
+/// Returns the value as it could be typed again, at full precision and in any locale.
 std::string to_text(const Value& value);
 
-/// NaN for anything but a number.
+/// Returns NaN for anything but a number.
 double to_number(const Value& value);
 
 } // namespace gbench

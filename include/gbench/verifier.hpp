@@ -1,7 +1,7 @@
 #pragma once
 
-// What a family of benchmarks provides so that its launches can be verified. When each call is made
-// is decided once for all families, in src/measure/verification.cpp.
+// A family of benchmarks implements this interface so that its launches can be verified. When each
+// call is made is decided once for all families, in src/measure/verification.cpp.
 
 #include <cstdint>
 #include <functional>
@@ -11,7 +11,8 @@
 
 namespace gbench {
 
-/// What a check found: nothing, or the count, the first place, and the expected and actual value.
+/// A Mismatch is empty if a check passed. Otherwise it gives the count, the first place, and the
+/// expected and actual value.
 using Mismatch = std::optional<std::string>;
 
 /// What is done to the data before a launch, so that only doing all of the work gives right
@@ -47,7 +48,7 @@ struct WarmUp {
 
 /// Inputs on which kernels tend to go wrong, but which would change the time of a sample.
 struct SpecialInputs {
-  /// Follows "with" in a message.
+  /// This text follows "with" in a message.
   std::string description;
   std::function<void()> apply;
   /// Reports what the launch has done to these inputs.
@@ -61,13 +62,14 @@ public:
   Verifier& operator=(const Verifier&) = delete;
   virtual ~Verifier() = default;
 
-  /// Must not wait for the device. Results that a kernel updates in place get their first values,
-  /// whatever is to be spoiled. Changing a few places must leave the caches as they are.
+  /// Prepares the data for a launch, and must not wait for the device. Results that a kernel
+  /// updates in place get their first values, whatever is to be spoiled. Changing a few places must
+  /// leave the caches as they are.
   virtual void prepare(const Preparation& preparation) = 0;
 
-  /// Takes the place of `prepare` before a warm sample. It launches the kernel, which leaves the
-  /// caches as a sample does, and yet the next launch must have work left to do. Gives the number
-  /// of launches, which are not checked.
+  /// Replaces `prepare` before a warm sample. It launches the kernel, which leaves the caches as a
+  /// sample does, and yet the next launch must have work left to do. Returns the number of
+  /// launches, which are not checked.
   virtual int warm_up(const WarmUp& warm_up) {
     using enum Preparation::Spoil;
     prepare({Preparation::Inputs::unchanged, all_plausible, warm_up.draw});
@@ -82,8 +84,7 @@ public:
   /// else. Where a launch builds on the one before, any launch does that.
   virtual void launch_leaving_work(const std::function<void()>& launch) { launch(); }
 
-  /// Takes the place of `prepare` before a cold sample that is to follow a launch of the same
-  /// kernel.
+  /// Replaces `prepare` before a cold sample that is to follow a launch of the same kernel.
   virtual void prepare_with_launch(const Preparation& preparation,
                                    const std::function<void()>& launch) {
     prepare(preparation);

@@ -25,13 +25,13 @@ struct WrongWord {
   u64 index;
   u64 expected;
   u64 actual;
-  /// BurnArguments::sweep.
+  /// The value of BurnArguments::sweep.
   u64 sweep;
 };
 
 constexpr u64 most_wrong_words = 64;
 
-/// It stays on the device. All wrong words are counted, and the first few are kept.
+/// This record stays on the device. All wrong words are counted, and the first few are kept.
 struct WrongWords {
   u64 count;
   WrongWord first[most_wrong_words];
@@ -46,7 +46,7 @@ constexpr u64 burn_tile_words = u64{2} * burn_block_size * burn_unroll;
 struct BurnArguments {
   /// The start of the tested memory.
   u64* words;
-  /// The launch's part of it.
+  /// The launch's part of that memory.
   u64 begin;
   u64 count;
   BurnPattern before;

@@ -2,7 +2,7 @@
 
 #include "burn/wrong_words.hpp"
 
-/// A page, which stays in the first cache while its differences are looked at.
+/// A run is a page, which stays in the first cache while its differences are looked at.
 constexpr u64 run_words = 512;
 
 DEVICE void burn_run(const BurnArguments& arguments, u64 first) {

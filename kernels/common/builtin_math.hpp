@@ -1,6 +1,6 @@
 #pragma once
 
-// The same for the CPU and for AMD's GPUs. Needs their DEVICE before it.
+// These functions are the same for the CPU and for AMD's GPUs. DEVICE must be defined first.
 
 #include "common/types.hpp"
 
@@ -8,7 +8,7 @@ DEVICE u32 count_ones(u32 word) {
   return __builtin_popcount(word);
 }
 
-/// a * b + c, rounded once.
+/// Returns a * b + c, rounded once.
 DEVICE f64 fused(f64 a, f64 b, f64 c) {
   return __builtin_fma(a, b, c);
 }

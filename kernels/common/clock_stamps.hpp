@@ -1,6 +1,7 @@
 #pragma once
 
-// How a GPU kernel reports the clock that it ran at. This file is shared with the host.
+// With these stamps a GPU kernel reports the clock that it ran at. This file is shared with the
+// host.
 
 #include "common/types.hpp"
 

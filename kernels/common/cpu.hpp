@@ -14,7 +14,7 @@
 
 #include "common/builtin_math.hpp"
 
-/// Nanoseconds on the steady clock.
+/// Returns the nanoseconds on the steady clock.
 DEVICE u64 wall_clock() {
   timespec now{};
   clock_gettime(CLOCK_MONOTONIC, &now);
@@ -26,8 +26,8 @@ struct Share {
   u64 end;
 };
 
-/// The calling thread's contiguous part of [0, size), cut at multiples of `granule`. Filling and
-/// computing both use it, so each thread works on the pages that it touched first.
+/// Returns the calling thread's contiguous part of [0, size), cut at multiples of `granule`.
+/// Filling and computing both use it, so each thread works on the pages that it touched first.
 DEVICE Share thread_share(u64 size, u64 granule) {
   const auto threads = static_cast<u64>(omp_get_num_threads());
   const auto thread = static_cast<u64>(omp_get_thread_num());

@@ -13,7 +13,7 @@ struct VectorOf {
 template <class T, int lanes>
 using Vector = typename VectorOf<T, lanes>::Type;
 
-/// From any address.
+/// The address need not be aligned.
 template <class V, class T>
 DEVICE V load_vector(const T* from) {
   V vector;
@@ -34,8 +34,8 @@ constexpr u64 widest_stream_bytes = 32;
 constexpr u64 widest_stream_bytes = 16;
 #endif
 
-/// Past the caches, so that the line is not read before it is written. `to` must be aligned, and
-/// the thread must call finish_streaming before others read what it wrote.
+/// Stores past the caches, so that the line is not read before it is written. `to` must be aligned,
+/// and the thread must call finish_streaming before others read what it wrote.
 template <class V, class T>
 DEVICE void stream_vector(T* to, const V& vector) {
   using Bits = Vector<i64, sizeof(V) / sizeof(i64)>;

@@ -24,7 +24,7 @@ DEVICE Real first_content(const Content& content, u64 place) {
   }
   return static_cast<Real>(static_cast<i32>(bits >> 8U)) *
          static_cast<Real>(content.scale * 0x1p-24) *
-         // Fills a double's lower digits, which a float cannot follow.
+         // This fills a double's lower digits, which a float cannot represent.
          static_cast<Real>(1 - (0x1p-24 / 3));
 }
 
@@ -41,7 +41,7 @@ DEVICE bool has_first_content(const FieldMemory& field, u64 place) {
          bit_cast<Bits>(first_content(field.content, place));
 }
 
-/// Close to the right value, and yet far outside any tolerance.
+/// Returns a value that is close to the right value, and yet far outside any tolerance.
 DEVICE Real plausible_for(Real right) {
   return right + static_cast<Real>(0x1p-6);
 }
@@ -87,7 +87,7 @@ DEVICE void accept(const FieldMemory& field, u64 place) {
   accepted_at(field, place) = bit_cast<Bits>(value_at(field, place));
 }
 
-/// For a place that no kernel may write.
+/// Checks a place that no kernel may write.
 DEVICE void check_unwritten(const FieldMemory& field, u64 place, Tally<f64>& tally) {
   if (!has_first_content(field, place)) {
     tally.add_stray(place, first_content(field.content, place), value_at(field, place));
@@ -98,10 +98,12 @@ DEVICE void check_unwritten(const FieldMemory& field, u64 place, Tally<f64>& tal
 
 DEVICE void fill_field(const FieldFillArguments arguments) {
   const FieldMemory field = arguments.field;
-  const u64 begin = arguments.begin;
-  for_own_indices(arguments.end - begin, [=](u64 i) {
-    value_at(field, begin + i) = first_content(field.content, begin + i);
-  });
+  const u64 period = arguments.period > 0 ? arguments.period : arguments.end;
+  for (u64 begin = arguments.begin; begin < arguments.end; begin += period) {
+    for_own_indices(arguments.end - begin < period ? arguments.end - begin : period, [=](u64 i) {
+      value_at(field, begin + i) = first_content(field.content, begin + i);
+    });
+  }
   for_own_indices(arguments.forgets ? field.places : 0,
                   [=](u64 place) { accepted_at(field, place) = unknown; });
 }

@@ -8,7 +8,8 @@
 /// What a field's memory holds at first, halo and guard zones included.
 struct Content {
   u64 seed;
-  /// Noise in [0, scale), or with a scale of 0 NaNs that differ from place to place.
+  /// The content is noise in [0, scale). With a scale of 0 it is NaNs that differ from place to
+  /// place.
   f64 scale;
 };
 
@@ -17,7 +18,7 @@ struct FieldMemory {
   void* memory;
   u64 places;
   Content content;
-  /// Only for a result: a copy of the values that have passed their check. While the inputs stay
+  /// Only a result has this copy of the values that have passed their check. While the inputs stay
   /// the same, a launch that gives the same bits again needs no reference.
   void* accepted;
 };
@@ -27,7 +28,7 @@ struct FieldMemory {
 struct Nesting {
   /// The place where all three indices are 0.
   i64 start;
-  /// The slowest first.
+  /// The slowest stride comes first.
   i64 strides[3];
   /// Which of those strides each axis has.
   u32 ranks[3];
@@ -38,12 +39,15 @@ struct FieldFillArguments {
   FieldMemory field;
   u64 begin;
   u64 end;
-  /// Also marks every accepted value as unknown.
+  /// If this is set, the fill also marks every accepted value as unknown.
   bool forgets;
+  /// If it is not 0, the threads share out each stretch of this many places, and not the whole.
+  u64 period;
 };
 
 struct FieldSpoilArguments {
   FieldMemory field;
-  /// Otherwise the results get their first content.
+  /// If this is set, the results get wrong values that look right. Otherwise they get their first
+  /// content.
   bool is_plausible;
 };

@@ -27,7 +27,8 @@ DEVICE To bit_cast(const From& from) {
   return to;
 }
 
-/// The value that the thread `distance` lanes up holds. Every lane of the warp must call it.
+/// Returns the value that the thread `distance` lanes up holds. Every lane of the warp must call
+/// it.
 template <class T>
 DEVICE T shuffle_down(const T& value, int distance) {
   if constexpr (sizeof(T) == 4) {
@@ -35,7 +36,8 @@ DEVICE T shuffle_down(const T& value, int distance) {
   } else if constexpr (is_floating<T>) {
     return bit_cast<T>(shuffle_down(bit_cast<u64>(value), distance));
   } else {
-    // By halves and shifts: copying 16 bytes would send them through local memory.
+    // The value moves in halves and by shifts, since copying 16 bytes would send them through local
+    // memory.
     using Half = Select<sizeof(T) == 8, u32, u64>;
     constexpr u32 bits = 8 * sizeof(Half);
     const T high = shuffle_down(static_cast<Half>(value >> bits), distance);
@@ -43,7 +45,7 @@ DEVICE T shuffle_down(const T& value, int distance) {
   }
 }
 
-/// The same from `distance` lanes down, for up to 8 bytes.
+/// Returns the value that the thread `distance` lanes down holds. It may have up to 8 bytes.
 template <class T>
 DEVICE T shuffle_up(const T& value, int distance) {
   if constexpr (sizeof(T) == 4) {
@@ -55,7 +57,7 @@ DEVICE T shuffle_up(const T& value, int distance) {
   }
 }
 
-/// The sum over `lanes` neighbouring lanes, valid in the first of them.
+/// Returns the sum over `lanes` neighbouring lanes. It is valid in the first of them.
 template <int lanes, class T>
 DEVICE T lane_sum(T value) {
   for (int distance = lanes / 2; distance > 0; distance /= 2) {
@@ -64,7 +66,7 @@ DEVICE T lane_sum(T value) {
   return value;
 }
 
-/// The sum over a block of `threads`, valid in thread 0. Every thread must call it.
+/// Returns the sum over a block of `threads`. It is valid in thread 0. Every thread must call it.
 template <int threads, class T>
 DEVICE T block_sum(T value, int thread) {
   // A block that ends in a partial warp cannot shuffle, and adds through shared memory alone.

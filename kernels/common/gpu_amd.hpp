@@ -49,7 +49,20 @@ DEVICE void wait_for_warp() {
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
 
-/// Ticks at a rate that does not follow the core's clock.
+/// Returns the same word, but hides its value from the compiler.
+DEVICE u32 opaque(u32 word) {
+#ifdef __AMDGCN__
+  asm("" : "+v"(word));
+#endif
+  return word;
+}
+
+/// The number must be below 2^32. A negative one gives 0.
+DEVICE u32 truncated_or_zero(f32 x) {
+  return static_cast<u32>(x > 0 ? x : 0);
+}
+
+/// This clock ticks at a rate that does not follow the core's clock.
 DEVICE u64 wall_clock() {
   return static_cast<u64>(wall_clock64());
 }

@@ -33,17 +33,30 @@ DEVICE void wait_for_warp() {
   __syncwarp();
 }
 
+/// Returns the same word, but hides its value from the compiler.
+DEVICE u32 opaque(u32 word) {
+  asm("" : "+r"(word));
+  return word;
+}
+
+/// The number must be below 2^32. A negative one gives 0.
+DEVICE u32 truncated_or_zero(f32 x) {
+  u32 result = 0;
+  asm("cvt.rzi.u32.f32 %0, %1;" : "=r"(result) : "f"(x));
+  return result;
+}
+
 DEVICE u32 count_ones(u32 word) {
   return __popc(word);
 }
 
-/// a * b + c, rounded once.
+/// Returns a * b + c, rounded once.
 DEVICE f64 fused(f64 a, f64 b, f64 c) {
   return fma(a, b, c);
 }
 
-/// Within an ulp, for normal numbers. A division's branch for the others would keep later loads
-/// from being issued early.
+/// The result is within an ulp for normal numbers. A division's branch for the others would keep
+/// later loads from being issued early.
 DEVICE f32 reciprocal(f32 x) {
   f32 result = 0;
   asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x));
@@ -58,7 +71,7 @@ DEVICE f64 reciprocal(f64 x) {
   return fused(result, fused(-x, result, 1), result);
 }
 
-/// Nanoseconds, at a rate that does not follow the core's clock.
+/// Returns nanoseconds, at a rate that does not follow the core's clock.
 DEVICE u64 wall_clock() {
   u64 now = 0;
   asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
@@ -137,8 +150,8 @@ struct alignas(16) Word16 {
 
 namespace load_hint {
 
-/// For data that the kernel never writes. The compiler may merge these loads, and move them past
-/// stores.
+/// Use this for data that the kernel never writes. The compiler may merge these loads, and move
+/// them past stores.
 struct read_only {
   DEVICE void load(const Word16* from, Word16& to) {
     asm("ld.global.nc.v2.u64 {%0, %1}, [%2];" : "=l"(to.low), "=l"(to.high) : "l"(from));

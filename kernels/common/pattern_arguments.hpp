@@ -10,7 +10,7 @@ constexpr u64 pattern_guard_bytes = 4096;
 
 struct Pattern {
   u64 seed = 0;
-  /// Added to each word.
+  /// This is added to each word.
   u32 offset = 0;
   /// If this is not 0, each word is so much more than the one before, and the seed has no part.
   u32 slope = 0;
@@ -30,7 +30,7 @@ struct PatternArguments {
   u32* words;
   u64 bytes;
   Pattern content;
-  /// Each buffer has its own, so that copying too much shows.
+  /// Each buffer has its own guard pattern, so that copying too much shows.
   Pattern guard;
   Findings* findings;
 };

@@ -22,7 +22,7 @@ DEVICE void for_own_indices(u64 size, Visit visit) {
   }
 }
 
-/// A GPU's block or a CPU's thread. Atomics of different workers are best kept apart.
+/// A worker is a GPU's block or a CPU's thread. Atomics of different workers are best kept apart.
 DEVICE u32 worker_index() {
   return blockIdx.x;
 }
@@ -76,8 +76,8 @@ DEVICE To bit_cast(const From& from) {
 
 #endif
 
-/// Well-mixed bits for each index of each seed. 32-bit products keep it fast in vectors and on
-/// GPUs; the mixing constants are those of MurmurHash3.
+/// Returns well-mixed bits for each index of each seed. 32-bit products keep it fast in vectors and
+/// on GPUs; the mixing constants are those of MurmurHash3.
 DEVICE u32 random_bits(u64 seed, u64 index) {
   const auto key = static_cast<u32>((seed * 0x9E3779B97F4A7C15ULL) >> 32U);
   u32 bits = static_cast<u32>(index) + key;

@@ -2,8 +2,8 @@
 
 #include <omp.h>
 
-/// How gbench reaches this library's OpenMP threads, to count and pin them and to evict their
-/// caches. It also sets the size of every later team.
+/// Through this function gbench reaches this library's OpenMP threads, to count and pin them and to
+/// evict their caches. It also sets the size of every later team.
 extern "C" __attribute__((visibility("default"))) int
 gbench_run_on_team(int threads, void (*task)(void*, int), void* context) {
   omp_set_dynamic(0);

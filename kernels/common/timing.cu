@@ -1,7 +1,7 @@
 #include "common/gpu.hpp"
 #include "common/timing_arguments.hpp"
 
-/// The first value of the wall clock that is at least `ticks` after `start`.
+/// Returns the first value of the wall clock that is at least `ticks` after `start`.
 DEVICE u64 wait_for_ticks(u64 start, u64 ticks) {
   u64 now = wall_clock();
   while (now - start < ticks) {

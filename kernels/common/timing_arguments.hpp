@@ -2,7 +2,7 @@
 
 #include "common/types.hpp"
 
-/// Lies in host memory that the GPU has mapped.
+/// This state lies in host memory that the GPU has mapped.
 struct GateState {
   u32 open;
   u32 expired;

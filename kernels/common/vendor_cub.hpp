@@ -25,14 +25,14 @@ inline const char* describe(cudaError_t error) {
 
 #if CUB_VERSION >= 200800
 
-/// output[i] = function(inputs[i]...)
+/// Computes output[i] = function(inputs[i]...).
 template <class T, class Function, class... Inputs>
 const char* transform(T* output, u64 size, Function function, Stream stream, Inputs... inputs) {
   return describe(cub::DeviceTransform::Transform(cuda::std::make_tuple(inputs...), output,
                                                   static_cast<i64>(size), function, stream));
 }
 
-/// *total = the sum of function(inputs[i]...)
+/// Sets *total to the sum of function(inputs[i]...).
 template <class Sum, class Function, class... Inputs>
 const char* sum(Sum* total, u64 size, Function function, Scratch scratch, Stream stream,
                 Inputs... inputs) {

@@ -48,7 +48,7 @@ const char* as_unary(Use use, Function function, Inputs... inputs) {
   }
 }
 
-/// output[i] = function(inputs[i]...)
+/// Computes output[i] = function(inputs[i]...).
 template <class T, class Function, class... Inputs>
 const char* transform(T* output, u64 size, Function function, Stream stream, Inputs... inputs) {
   return as_unary(
@@ -58,7 +58,7 @@ const char* transform(T* output, u64 size, Function function, Stream stream, Inp
       function, inputs...);
 }
 
-/// *total = the sum of function(inputs[i]...)
+/// Sets *total to the sum of function(inputs[i]...).
 template <class Sum, class Function, class... Inputs>
 const char* sum(Sum* total, u64 size, Function function, Scratch scratch, Stream stream,
                 Inputs... inputs) {

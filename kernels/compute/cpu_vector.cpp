@@ -43,7 +43,7 @@ DEVICE void run_own_chains(const VectorArguments& arguments) {
   BITS ends[CHAINS][lanes];
 #pragma GCC unroll 32
   for (int chain = 0; chain < CHAINS; ++chain) {
-    // A copy, since taking the address of a chain would keep it in memory.
+    // This stores a copy, since taking the address of a chain would keep it in memory.
     store_vector(ends[chain], Lanes{chains[chain]});
   }
   for (int lane = 0; lane < lanes; ++lane) {

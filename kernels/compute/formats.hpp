@@ -6,7 +6,7 @@
 
 struct NumberFormat {
   u32 bytes;
-  /// 0 for a signed integer.
+  /// This is 0 for a signed integer.
   u32 exponent_bits;
   /// The upper bits of the fraction, which take part in the arithmetic.
   u32 precision;

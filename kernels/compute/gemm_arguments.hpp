@@ -29,7 +29,8 @@ struct GemmArguments {
   f64* expected;
   u64 seed;
   bool has_zeros;
-  /// For `negate_rows`: a few rows of A. For `spoil_product`: a few elements of D, or else all.
+  /// `negate_rows` takes these as a few rows of A. `spoil_product` takes them as a few elements of
+  /// D, or spoils all if there are none.
   FewPlaces few;
   /// An element may be off by this much, and by this share of itself.
   f64 absolute_error;

@@ -12,7 +12,7 @@ DEVICE u64 guard_at(const GemmArguments& gemm, u64 index) {
   return random_number(gemm.result, random_word(gemm.seed + 2, index));
 }
 
-/// The sum over a segment of `element(column)`, each with its random sign.
+/// Returns the sum over a segment of `element(column)`, each with its random sign.
 template <class Element>
 DEVICE f64 project(const GemmArguments& gemm, u64 segment, Element element) {
   const u64 first = segment * gemm_segment;
@@ -65,7 +65,7 @@ DEVICE void multiply_own_part(const GemmArguments& gemm) {
   });
 }
 
-/// Doing it a second time restores them.
+/// Negating the rows a second time restores them.
 DEVICE void negate_own_rows(const GemmArguments& gemm) {
   const u64 segments = segments_of(gemm);
   for_own_indices(gemm.few.count * (gemm.k + segments), [&](u64 i) {

@@ -7,10 +7,11 @@ constexpr u32 rows = a_rows + wgmma_b_rows;
 constexpr u32 row_pieces = row_bytes / sizeof(Word16);
 /// Eight rows are swizzled together.
 constexpr u32 swizzle_bytes = 8 * row_bytes;
-/// What one product takes of the tensor cores.
+/// The cycles that one product takes on the tensor cores.
 constexpr u64 step_cycles = 128;
 
-/// Of rows of 128 bytes with the 128-byte swizzle. Addresses and strides count 16 bytes.
+/// Describes a matrix with rows of 128 bytes and the 128-byte swizzle. Addresses and strides count
+/// 16 bytes.
 DEVICE u64 descriptor(u32 address) {
   constexpr u64 unused_leading_stride = u64{1} << 16U;
   constexpr u64 stride_of_eight_rows = u64{swizzle_bytes / 16} << 32U;

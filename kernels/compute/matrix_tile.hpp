@@ -1,6 +1,6 @@
 #pragma once
 
-// What both matrix kernels do with their results. Constant: TYPE, an OperandType.
+// Both matrix kernels handle their results with this code. Constant: TYPE, an OperandType.
 
 #include "common/gpu.hpp"
 #include "compute/arguments.hpp"

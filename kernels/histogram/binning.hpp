@@ -35,6 +35,8 @@ public:
         table_(static_cast<const Entry*>(table)), first_(sample_of(arguments.first)),
         last_(last_of(arguments.last)), bins_(arguments.bins), cell_bits_(arguments.cell_bits) {}
 
+  [[nodiscard]] MEMBER Sample last() const { return last_; }
+
   [[nodiscard]] MEMBER bool holds(Sample x) const {
     if constexpr (is_floating<Sample>) {
       return static_cast<bool>(static_cast<int>(x >= first_) & static_cast<int>(x <= last_));
@@ -204,12 +206,12 @@ private:
 };
 
 /// The calling thread's part of what each call starts with: zeroing the counts, and the table.
-DEVICE void prepare(const HistogramArguments& arguments) {
+DEVICE void prepare(const HistogramArguments& arguments, bool needs_table = true) {
   for_own_indices(static_cast<u64>(arguments.bins) * active_channels,
                   [&](u64 slot) { static_cast<Counter*>(arguments.counts)[slot] = 0; });
   if constexpr (has_table) {
     const Binning binning(arguments, nullptr);
-    for_own_indices(arguments.table_entries, [&](u64 cell) {
+    for_own_indices(needs_table ? arguments.table_entries : 0, [&](u64 cell) {
       static_cast<Entry*>(arguments.table)[cell] = binning.make_entry(static_cast<u32>(cell));
     });
   }

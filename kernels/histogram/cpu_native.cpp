@@ -6,7 +6,8 @@
 
 using Private = Select<PRIVATE_BITS == 8, u8, u32>;
 
-/// Long enough for whole vectors, and short enough to overlap with the counting of the run before.
+/// A run is long enough for whole vectors, and short enough to overlap with the counting of the run
+/// before.
 constexpr u64 run_pixels = 64;
 constexpr u64 line_samples = 64 / sizeof(Sample);
 constexpr u64 prefetch_samples = 2048 / sizeof(Sample);
@@ -21,7 +22,7 @@ DEVICE Private* private_counts(const HistogramArguments& arguments, u64 thread) 
                                     (thread * arguments.private_bytes));
 }
 
-/// One thread's counting.
+/// This class does one thread's counting.
 class Counting {
 public:
   MEMBER explicit Counting(const HistogramArguments& arguments)

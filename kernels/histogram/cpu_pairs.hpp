@@ -51,7 +51,7 @@ public:
 
 private:
   static constexpr u64 half = run_pixels / 2;
-  /// Before a counter could overflow.
+  /// This many runs can be added before a counter could overflow.
   static constexpr u64 most_runs = 0xFFFF / ((half + COPIES - 1) / COPIES);
 
   [[nodiscard]] MEMBER u16* row(u64 channel, u64 first) const {

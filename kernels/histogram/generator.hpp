@@ -17,7 +17,7 @@ DEVICE u64 mix(u64 bits) {
   return bits ^ (bits >> 31U);
 }
 
-/// A sequence of its own for each sample.
+/// Each sample has a random sequence of its own.
 class Random {
 public:
   MEMBER Random(u64 seed, u64 index) : state_(mix(mix(seed + 1) + index)) {}
@@ -35,7 +35,8 @@ DEVICE u64 anded_words(Random& random, u32 words) {
   return fraction;
 }
 
-/// The sum of twelve uniform numbers. The range is its mean and three deviations to each side.
+/// Returns the sum of twelve uniform numbers. The range is its mean and three deviations to each
+/// side.
 DEVICE u64 normal(Random& random) {
   constexpr u64 deviation = 1ULL << 32U;
   for (;;) {

@@ -2,6 +2,7 @@
 
 // The ways in which a block counts in shared memory. A slot is one bin of one channel. Each tally
 // starts from zeroed words; `drain`, after a barrier, gives each slot's count to one thread.
+// Constant: PADDED, whether the 32-bit counts have room for their padding.
 
 #include "common/gpu_pack.hpp"
 #include "histogram/binning.hpp"
@@ -33,12 +34,28 @@ public:
   /// No count is above 1.
   template <int size>
   MEMBER void add(const Pack<Increment, size>& increments) const {
+    const auto add_one = [&](u32 slot) {
+      // In bytes, the address takes a single multiply-add.
+      const u32 offset = padded(slot) * (4 * memory_.copies);
+      atomicAdd(reinterpret_cast<u32*>(reinterpret_cast<u8*>(own_) + offset), 1U);
+    };
+    bool all_count = true;
 #pragma unroll
     for (const Increment& increment : increments.lane) {
-      // In bytes, the address takes a single multiply-add.
-      const u32 offset = increment.slot * (4 * memory_.copies);
+      all_count &= increment.count != 0;
+    }
+    // A conditional atomic is a branch, so the usual case takes one for all of them.
+    if (all_count) {
+#pragma unroll
+      for (const Increment& increment : increments.lane) {
+        add_one(increment.slot);
+      }
+      return;
+    }
+#pragma unroll
+    for (const Increment& increment : increments.lane) {
       if (increment.count != 0) {
-        atomicAdd(reinterpret_cast<u32*>(reinterpret_cast<u8*>(own_) + offset), 1U);
+        add_one(increment.slot);
       }
     }
   }
@@ -48,13 +65,18 @@ public:
     for (u32 slot = threadIdx.x; slot < memory_.slots; slot += blockDim.x) {
       u32 count = 0;
       for (u32 copy = 0; copy < memory_.copies; ++copy) {
-        count += memory_.words[(slot * memory_.copies) + ((copy + slot) & (memory_.copies - 1))];
+        count +=
+            memory_.words[(padded(slot) * memory_.copies) + ((copy + slot) & (memory_.copies - 1))];
       }
       take(slot, count);
     }
   }
 
 private:
+  [[nodiscard]] static MEMBER u32 padded(u32 slot) {
+    return PADDED ? slot + (slot >> padding_shift) : slot;
+  }
+
   TallyMemory memory_;
   u32* own_;
 };
@@ -66,19 +88,28 @@ class PackedTally {
 public:
   static constexpr bool minds_repeats = true;
 
-  MEMBER explicit PackedTally(const TallyMemory& memory) : memory_(memory) {}
+  MEMBER explicit PackedTally(const TallyMemory& memory)
+      : memory_(memory), idle_word_(threadIdx.x % 32 % memory.word_count) {
+    if (bits == 8 &&
+        memory.word_count > (word_of(memory.slots - 1) | (spacing - 1)) + (2 * overflow_lines)) {
+      overflows_ = memory.words + (memory.word_count - (2 * overflow_lines));
+    }
+  }
 
   template <int size>
   MEMBER void add(const Pack<Increment, size>& increments) const {
     u32 before[size];
-    u32 sums = 0;
+    // If a count of less than half a field makes it overflow, its top bit is cleared.
+    constexpr u32 top_bits = ~0U / full << (bits - 1);
+    u32 cleared = 0;
 #pragma unroll
     for (int i = 0; i < size; ++i) {
       const auto [slot, count] = increments.lane[i];
-      before[i] = count == 0 ? 0 : atomicAdd(memory_.words + (slot / fields), count << shift(slot));
-      sums |= field(before[i], slot) + count;
+      const u32 addend = count << shift(slot);
+      before[i] = atomicAdd(memory_.words + (count == 0 ? idle_word_ : word_of(slot)), addend);
+      cleared |= count > full / 2 ? top_bits : before[i] & ~(before[i] + addend);
     }
-    if (sums > full) {
+    if ((cleared & top_bits) != 0) {
 #pragma unroll
       for (int i = 0; i < size; ++i) {
         make_up(increments.lane[i], before[i]);
@@ -89,7 +120,9 @@ public:
   template <class Take>
   MEMBER void drain(Take take) const {
     for (u32 slot = threadIdx.x; slot < memory_.slots; slot += blockDim.x) {
-      take(slot, field(memory_.words[slot / fields], slot));
+      const bool owns_line = overflows_ != nullptr && *line_of(slot) == slot + 1;
+      take(slot, field(memory_.words[word_of(slot)], slot) +
+                     (owns_line ? line_of(slot)[overflow_lines] : 0));
     }
   }
 
@@ -97,7 +130,13 @@ private:
   static constexpr u32 fields = 32 / bits;
   static constexpr u32 full = (1U << bits) - 1;
 
-  DEVICE u32 shift(u32 slot) { return slot % fields * bits; }
+  /// The slots of a word are this far apart. Frequent slots are often neighbours, and in one word
+  /// their bytes would take turns, and keep overflowing into each other.
+  static constexpr u32 spacing = bits == 8 ? 32 : 1;
+  static constexpr u32 row_slots = fields * spacing;
+
+  DEVICE u32 word_of(u32 slot) { return (slot / row_slots * spacing) | (slot % spacing); }
+  DEVICE u32 shift(u32 slot) { return slot / spacing % fields * bits; }
   DEVICE u32 field(u32 word, u32 slot) { return (word >> shift(slot)) & full; }
 
   /// As a real loop around an atomic, this would split a warp for good, at five times the cost.
@@ -109,16 +148,38 @@ private:
     const u32 after = before + (count << shift(slot));
 #pragma unroll
     for (u32 place = 0; place < fields; ++place) {
-      const u32 other = (slot / fields * fields) + place;
+      const u32 other = (slot / row_slots * row_slots) + (slot % spacing) + (place * spacing);
       const Counter missing = static_cast<Counter>(other == slot ? count : 0) +
-                              field(before, place) - field(after, place);
+                              field(before, other) - field(after, other);
       if (missing != 0 && other < memory_.slots) {
-        atomicAdd(memory_.counts + other, missing);
+        correct(other, missing);
       }
     }
   }
 
+  [[nodiscard]] MEMBER u32* line_of(u32 slot) const {
+    return overflows_ + ((slot * 0x9E3779B1U) / (~0U / overflow_lines + 1));
+  }
+
+  /// Bytes overflow so often that all blocks would queue at the frequent slots' global counts. So
+  /// the first slot to reach a line of a small cache keeps its corrections there.
+  MEMBER void correct(u32 slot, Counter missing) const {
+    if (bits == 8 && overflows_ != nullptr) {
+      u32 owner = *static_cast<volatile u32*>(line_of(slot));
+      owner = owner != 0 ? owner : atomicCAS(line_of(slot), 0U, slot + 1);
+      if (owner == 0 || owner == slot + 1) {
+        atomicAdd(line_of(slot) + overflow_lines, static_cast<u32>(missing));
+        return;
+      }
+    }
+    atomicAdd(memory_.counts + slot, missing);
+  }
+
   TallyMemory memory_;
+  /// A count of 0 is added here, which spares a branch. Each lane has a bank to itself.
+  u32 idle_word_;
+  /// The owners of the cache's lines, and then their sums. It is null if there is no room for it.
+  u32* overflows_ = nullptr;
 };
 
 /// For more slots than fit: the first slot to reach a line keeps it, and the others go to global
@@ -128,6 +189,7 @@ public:
   static constexpr bool minds_repeats = true;
 
   /// The words are a power of two: the lines' owners, each its slot + 1, and then their counts.
+  /// Line 0 never gets an owner. It counts the misses, which spares the hits a branch.
   MEMBER explicit CachedTally(const TallyMemory& memory)
       : memory_(memory), lines_(memory.word_count / 2), hash_shift_(32 - count_ones(lines_ - 1)) {}
 
@@ -139,15 +201,20 @@ public:
       // A line changes its owner once, so a stale look costs only an exchange.
       owners[i] = *static_cast<volatile u32*>(line_of(increments.lane[i].slot));
     }
+    bool any_misses = false;
 #pragma unroll
     for (int i = 0; i < size; ++i) {
       const auto [slot, count] = increments.lane[i];
-      if (count != 0) {
-        const u32 owner = owners[i] != 0 ? owners[i] : atomicCAS(line_of(slot), 0U, slot + 1);
-        if (owner == 0 || owner == slot + 1) {
-          atomicAdd(line_of(slot) + lines_, count);
-        } else {
-          atomicAdd(memory_.counts + slot, static_cast<Counter>(count));
+      const bool hits = count == 1 && owners[i] == slot + 1;
+      atomicAdd((hits ? line_of(slot) : memory_.words) + lines_, 1U);
+      any_misses |= count != 0 && !hits;
+    }
+    if (any_misses) {
+#pragma unroll
+      for (int i = 0; i < size; ++i) {
+        const auto [slot, count] = increments.lane[i];
+        if (count > 1 || (count == 1 && owners[i] != slot + 1)) {
+          add_slowly(increments.lane[i], owners[i]);
         }
       }
     }
@@ -155,14 +222,27 @@ public:
 
   template <class Take>
   MEMBER void drain(Take take) const {
-    for (u32 line = threadIdx.x; line < lines_; line += blockDim.x) {
+    for (u32 line = 1 + threadIdx.x; line < lines_; line += blockDim.x) {
       take(memory_.words[line] - 1, memory_.words[lines_ + line]);
     }
   }
 
 private:
   [[nodiscard]] MEMBER u32* line_of(u32 slot) const {
-    return memory_.words + ((slot * 0x9E3779B1U) >> hash_shift_);
+    return memory_.words + (((slot + 1) * 0x9E3779B1U) >> hash_shift_);
+  }
+
+  MEMBER void add_slowly(Increment increment, u32 owner) const {
+    const auto [slot, count] = increment;
+    if (owner == 0 && line_of(slot) != memory_.words) {
+      owner = atomicCAS(line_of(slot), 0U, slot + 1);
+      owner = owner == 0 ? slot + 1 : owner;
+    }
+    if (owner == slot + 1) {
+      atomicAdd(line_of(slot) + lines_, count);
+    } else {
+      atomicAdd(memory_.counts + slot, static_cast<Counter>(count));
+    }
   }
 
   TallyMemory memory_;
@@ -170,21 +250,32 @@ private:
   u32 hash_shift_;
 };
 
-/// Atomics on one address take turns. So a slot that comes twice in a row is counted in a register
-/// from then on, until another does.
+/// Atomics on one address take turns. So a slot that comes twice is counted in a register from then
+/// on, until another does.
 class Streak {
 public:
-  /// What the tally gets in place of this sample, which may be one that does not count.
-  MEMBER Increment pass(u32 slot, bool counts) {
-    const bool held = counts && slot == held_;
-    const bool takes_over = counts && !held && slot == previous_;
-    const Increment passed = takes_over ? rest() : Increment{slot, counts ? 1U : 0U};
-    count_ = (takes_over ? 0 : count_) + (held || takes_over ? 1 : 0);
-    held_ = takes_over ? slot : held_;
-    previous_ = slot;
-    return {passed.slot, held ? 0 : passed.count};
+  /// Whether a slot that has come twice takes over. Unless it came `only`, it must not displace one
+  /// that has proved frequent, whose count would then overflow into the global memory.
+  [[nodiscard]] MEMBER bool yields_to(u32 slot, bool only) const {
+    return slot != held_ && (only || count_ < 4);
   }
 
+  /// Gives what was counted so far.
+  MEMBER Increment hold(u32 slot) {
+    const Increment counted = rest();
+    held_ = slot;
+    count_ = 0;
+    return counted;
+  }
+
+  /// What the tally gets in place of this sample, which may be one that does not count.
+  MEMBER Increment pass(u32 slot, bool counts) {
+    count_ += counts && slot == held_ ? 1 : 0;
+    previous_ = slot;
+    return {slot, counts && slot != held_ ? 1U : 0U};
+  }
+
+  [[nodiscard]] MEMBER u32 previous() const { return previous_; }
   [[nodiscard]] MEMBER Increment rest() const { return {held_, count_}; }
 
 private:

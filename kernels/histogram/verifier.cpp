@@ -13,7 +13,7 @@ DEVICE Sample from_bits(u64 bits) {
   return bit_cast<Sample>(static_cast<Bits>(bits));
 }
 
-/// For integers.
+/// The sample must be an integer.
 DEVICE u64 above_first(const Stretch& stretch, Sample x) {
   return static_cast<u64>(x) - static_cast<u64>(from_bits(stretch.first));
 }
@@ -35,7 +35,7 @@ DEVICE Sample at_fraction(const Stretch& stretch, u64 fraction) {
   const Sample first = from_bits(stretch.first);
   const Sample last = from_bits(stretch.last);
   if constexpr (is_floating<Sample>) {
-    // By halves, since the whole span may overflow.
+    // This works with halves, since the whole span may overflow.
     const f64 share = static_cast<f64>(fraction >> 11U) * 0x1p-53;
     const f64 x = 2 * fused(share, (stretch.upper / 2) - (stretch.lower / 2), stretch.lower / 2);
     const f64 capped = x < last ? x : last;
@@ -193,7 +193,7 @@ DEVICE void spoil_counts(const CountsArguments arguments) {
   for_own_places(arguments.few, arguments.slots, spoil);
 }
 
-/// Only says whether anything differs. The host then looks at the counts itself.
+/// This only finds whether anything differs. The host then looks at the counts itself.
 DEVICE void compare_counts(const CountsArguments arguments) {
   constexpr u64 guard = count_guard_bytes / sizeof(Count);
   const auto* counts = static_cast<const Count*>(arguments.counts);

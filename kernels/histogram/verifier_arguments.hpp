@@ -1,12 +1,13 @@
 #pragma once
 
-// What the host passes to the histograms' verifier. This file is shared with the host.
+// The host passes these arguments to the histograms' verifier. This file is shared with the host.
 
 #include "common/verification_arguments.hpp"
 
 /// The problem as the user stated it, and a stretch of its samples.
 struct Stretch {
-  /// Of the pixel `stored_from`, which is 0 unless a part is being generated for a comparison.
+  /// The address of the pixel `stored_from`, which is 0 unless a part is being generated for a
+  /// comparison.
   void* samples;
   u64 stored_from;
   u64 begin;
@@ -18,7 +19,7 @@ struct Stretch {
   /// The lowest and the highest sample that count, in the low bytes.
   u64 first;
   u64 last;
-  /// For floats.
+  /// Only floats use these two bounds.
   f64 lower;
   f64 upper;
 };
@@ -36,7 +37,7 @@ struct FillArguments {
   Stretch stretch;
   u64 seed;
   Distribution distribution;
-  /// How many random words are and-ed; none gives one value.
+  /// The number of random words that are combined by AND. With none, all samples have one value.
   u32 words;
 };
 
@@ -49,7 +50,7 @@ struct ChecksumArguments {
 struct ExchangeArguments {
   Stretch stretch;
   FewPlaces pixels;
-  /// Has room for the samples of those pixels.
+  /// This has room for the samples of those pixels.
   void* saved;
   bool restores;
 };
@@ -59,7 +60,7 @@ struct ReferenceArguments {
   Stretch stretch;
   /// If there are any, only these pixels of the stretch are counted.
   FewPlaces pixels;
-  /// Null for even bins.
+  /// This is null for even bins.
   const void* levels;
   /// Moves each float by this many times its rounding error, but not out of the range.
   i32 nudge;
@@ -93,9 +94,10 @@ struct CountsArguments {
   void* counts;
   const void* expected;
   u64 slots;
-  /// To spoil: the slots, or all if there are none, and whether they get values that look right.
+  /// Spoiling uses these two: the slots, or all if there are none, and whether they get values that
+  /// look right.
   FewPlaces few;
   bool is_plausible;
-  /// To compare.
+  /// Only the comparison uses this.
   Findings* findings;
 };

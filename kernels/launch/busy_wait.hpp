@@ -1,6 +1,6 @@
 #pragma once
 
-// Needs a prelude before it, for wall_clock().
+// Include a prelude before this file, for wall_clock().
 
 #include "launch/arguments.hpp"
 

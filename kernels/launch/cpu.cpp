@@ -4,7 +4,7 @@
 #include "launch/busy_wait.hpp"
 
 DEVICE void body(const WaitArguments& arguments) {
-  // Keeps the compiler from removing a region that is empty.
+  // This keeps the compiler from removing a region that is empty.
   asm volatile("" ::: "memory");
   if (arguments.ticks > 0) {
     busy_wait(arguments.ticks);
@@ -48,7 +48,8 @@ static void run_barriers(const WaitArguments& arguments) {
 template <bool counted>
 static void run_task_graph(const WaitArguments& arguments) {
   [[maybe_unused]] char chain = 0;
-  // Not `single`: libgomp can leak the dependencies of tasks that a worker thread has created.
+  // This does not use `single`, since libgomp can leak the dependencies of tasks that a worker
+  // thread has created.
 #pragma omp parallel
 #pragma omp master
   for (u64 task = 0; task < arguments.repeats; ++task) {

@@ -1,4 +1,4 @@
-// One thread that does nothing, or waits.
+// Each kernel has one thread, which does nothing or waits.
 
 #include "common/gpu.hpp"
 #include "launch/busy_wait.hpp"

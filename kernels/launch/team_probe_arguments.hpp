@@ -1,13 +1,14 @@
 #pragma once
 
-// What the host passes to the kernels of team_probe.cpp. This file is shared with the host.
+// The host passes these arguments to the kernels of team_probe.cpp. This file is shared with the
+// host.
 
 #include "common/types.hpp"
 
 struct TeamProbeState {
   u32 is_held;
   u32 is_released;
-  /// After the probe: the team's last thread is still the one that was held.
+  /// After the probe, this says whether the team's last thread is still the one that was held.
   u32 is_same_thread;
 };
 

@@ -32,7 +32,7 @@ constexpr u32 written_slope = 0x9E3779B1U;
 struct BandwidthArguments {
   /// `copy` goes back and forth between the two, and adds 1 to each word. The others use the first.
   u8* arrays[2];
-  /// Of one array.
+  /// The size of one array.
   u64 granules;
   /// A CPU's thread takes the part of its number, and a GPU's block that of its number modulo this.
   u32 parts;
@@ -44,7 +44,7 @@ struct BandwidthArguments {
   u32* checksums;
 };
 
-/// The first granule of a part.
+/// Returns the first granule of a part.
 HOST_DEVICE u64 part_start(u64 granules, u64 parts, u64 part) {
   return (part * (granules / parts)) + (part < granules % parts ? part : granules % parts);
 }

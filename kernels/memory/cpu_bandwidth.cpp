@@ -7,7 +7,7 @@ constexpr u64 lanes = VECTOR_BYTES / 4;
 constexpr u64 granule_vectors = granule_bytes / VECTOR_BYTES;
 using Words = Vector<u32, lanes>;
 
-/// The calling thread's part, counted in vectors.
+/// Returns the calling thread's part, counted in vectors.
 DEVICE Share own_part(const BandwidthArguments& arguments) {
   const auto part = static_cast<u64>(omp_get_thread_num());
   return {part_start(arguments.granules, arguments.parts, part) * granule_vectors,

@@ -23,22 +23,21 @@ DEVICE Part own_part(const BandwidthArguments& arguments) {
   return {begin * granule_vectors, static_cast<u32>((end - begin) * granule_vectors)};
 }
 
-/// Calls `visit(pass, tile)` with the first vector of each tile, from `tile` on and round again.
+/// Calls `visit(pass, tile)` with the first vector of each tile of each pass.
 /// Since this is one loop, no compiler can find loads that a pass has in common with the next.
 template <class Visit>
-DEVICE void for_each_tile(const Part& part, u32 passes, u32 tile, Visit visit) {
-  const u32 first = tile;
+DEVICE void for_each_tile(const Part& part, u32 passes, Visit visit) {
+  u32 tile = 0;
 #pragma unroll 1
   for (u32 pass = 0; pass < passes;) {
     visit(pass, tile);
     tile = tile + tile_size < part.size ? tile + tile_size : 0;
-    pass += tile == first ? 1 : 0;
+    pass += tile == 0 ? 1 : 0;
   }
 }
 
 /// Calls `work(each)`, where `each(visit)` calls `visit(n)` for those of the thread's vectors in
-/// the tile that lie within the part. A whole tile is spared the tests, which would take more
-/// cycles than the first cache does.
+/// the tile that lie within the part. A whole tile is spared the tests.
 template <class Work>
 DEVICE void with_own_vectors(const Part& part, u32 tile, Work work) {
   const auto up_to = [](u32 end) {
@@ -74,25 +73,55 @@ DEVICE void add_to_checksum(const BandwidthArguments& arguments, u32 value) {
   }
 }
 
+/// The passes follow each other without a gap, so that all tiles but the last are whole, whatever
+/// the size.
 KERNEL void __launch_bounds__(block_size) memory_read(BandwidthArguments arguments) {
   const Part part = own_part(arguments);
-  const Words* const own =
-      reinterpret_cast<const Words*>(arguments.arrays[0]) + part.begin + threadIdx.x;
+  const u8* const first =
+      reinterpret_cast<const u8*>(arguments.arrays[0]) + (part.begin * sizeof(Words));
+  const u32 bytes = part.size * sizeof(Words);
   // Blocks that read the same part start in different places, or the cache would merge their loads.
-  const u64 tiles = (part.size + tile_size - 1) / tile_size;
   const u32 start =
-      arguments.parts == 1 ? static_cast<u32>(tiles * blockIdx.x / gridDim.x) * tile_size : 0;
+      arguments.parts == 1
+          ? static_cast<u32>(arguments.granules * blockIdx.x / gridDim.x) * granule_vectors
+          : 0;
+  // A thread takes 8 bytes of each half of a granule. The first cache serves that 2% faster than
+  // one load of 16 bytes.
+  u32 places[unroll];
+#pragma unroll
+  for (u32 n = 0; n < unroll; ++n) {
+    const u32 vector = (start + (n * block_size) + threadIdx.x) % part.size;
+    places[n] =
+        (vector / granule_vectors * granule_bytes) + (vector % granule_vectors * sizeof(u64));
+  }
+  const u32 step = tile_size % part.size * sizeof(Words);
   u32 sum = 0;
-  for_each_tile(part, arguments.passes, start, [&](u32 /*pass*/, u32 tile) {
-    const Words* const from = own + tile;
-    with_own_vectors(part, tile, [&](auto each) {
-      Words held[unroll] = {};
-      each([&](u64 n) { held[n] = load_words(from + (n * block_size)); });
-      each([&](u64 n) {
-        sum += held[n].lane[0] + held[n].lane[1] + held[n].lane[2] + held[n].lane[3];
-      });
-    });
-  });
+  const auto read_tile = [&](u32 vectors) {
+    Words held[unroll] = {};
+#pragma unroll
+    for (u32 n = 0; n < unroll; ++n) {
+      if (vectors == tile_size || (n * block_size) + threadIdx.x < vectors) {
+        const auto* from = reinterpret_cast<const u64*>(first + places[n]);
+        Pack<u64, 2> halves;
+        load_hint::plain::load(from, halves.lane[0]);
+        load_hint::plain::load(from + granule_vectors, halves.lane[1]);
+        held[n] = bit_cast<Words>(halves);
+      }
+      // Before the end, the difference wraps around and is the larger of the two.
+      const u32 next = places[n] + step;
+      places[n] = next - bytes < next ? next - bytes : next;
+    }
+#pragma unroll
+    for (const Words& words : held) {
+      sum += words.lane[0] + words.lane[1] + words.lane[2] + words.lane[3];
+    }
+  };
+  const u64 vectors = u64{part.size} * arguments.passes;
+#pragma unroll 2
+  for (auto tiles = static_cast<u32>(vectors / tile_size); tiles > 0; --tiles) {
+    read_tile(tile_size);
+  }
+  read_tile(vectors % tile_size);
   add_to_checksum(arguments, sum);
 }
 
@@ -103,7 +132,7 @@ KERNEL void __launch_bounds__(block_size) memory_write(BandwidthArguments argume
   u32 read_back = 0;
   u32 checksum = 0;
   u32 latest = arguments.first_pass;
-  for_each_tile(part, arguments.passes, 0, [&](u32 pass, u32 tile) {
+  for_each_tile(part, arguments.passes, [&](u32 pass, u32 tile) {
     Words* const to = vectors + tile + threadIdx.x;
     const u32 first = (static_cast<u32>(4 * (part.begin + tile + threadIdx.x)) * written_slope) +
                       arguments.first_pass + pass;
@@ -133,7 +162,7 @@ KERNEL void __launch_bounds__(block_size) memory_copy(BandwidthArguments argumen
   const Part part = own_part(arguments);
   Words* const even = reinterpret_cast<Words*>(arguments.arrays[0]) + part.begin + threadIdx.x;
   Words* const odd = reinterpret_cast<Words*>(arguments.arrays[1]) + part.begin + threadIdx.x;
-  for_each_tile(part, arguments.passes, 0, [&](u32 pass, u32 tile) {
+  for_each_tile(part, arguments.passes, [&](u32 pass, u32 tile) {
     const bool is_even = (arguments.first_pass + pass) % 2 == 0;
     const Words* const from = (is_even ? even : odd) + tile;
     Words* const to = (is_even ? odd : even) + tile;

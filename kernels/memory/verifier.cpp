@@ -45,7 +45,7 @@ DEVICE void touch_own_part(const CycleArguments& arguments) {
       [](const volatile u64* line, u64 /*next*/) { [[maybe_unused]] const u64 link = *line; });
 }
 
-/// From the pattern alone, without reading the working set.
+/// Computes the sums from the pattern alone, without reading the working set.
 DEVICE void sum_own_pieces(const PartSumArguments& arguments) {
   constexpr u64 granule_words = granule_bytes / 4;
   for_own_indices(u64{arguments.parts} * arguments.pieces, [&](u64 index) {

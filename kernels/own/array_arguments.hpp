@@ -28,7 +28,8 @@ struct Contents {
   f64 low = 0;
   f64 span = 0;
   f64 highest = 0;
-  /// Integers likewise, where a count of 0 stands for 2^64.
+  /// Integers lie in [lowest_integer, lowest_integer + integers), where a count of 0 stands for
+  /// 2^64.
   u64 lowest_integer = 0;
   u64 integers = 0;
   const void* source = nullptr;
@@ -56,7 +57,7 @@ struct ContentsArguments {
 /// The right values of a result, and how far from them a kernel's may be.
 struct RightValues {
   const void* values = nullptr;
-  /// Of unwritten_bits.
+  /// The seed of unwritten_bits.
   u64 unwritten_seed = 0;
   /// The error may be the greater of `allowed` and `allowed_near_pole` times the value's square.
   f64 allowed = 0;
@@ -71,18 +72,18 @@ struct ResultArguments {
   void* values = nullptr;
   u64 size = 0;
   RightValues right;
-  /// For spoiling: all places if there are none here.
+  /// These places are spoiled, or all places if there are none here.
   FewPlaces few{};
   u64 seed = 0;
   bool spoils_with_nan = false;
-  /// For comparing.
+  /// Only the comparison uses these two.
   Findings* findings = nullptr;
   /// Gets the inverted bits of the largest error, since the atomic operation at hand is a minimum.
   u64* worst_error = nullptr;
 };
 
 struct Survey {
-  /// Inverted likewise.
+  /// These two hold inverted bits, as `worst_error` does.
   u64 largest = no_place;
   u64 largest_change = no_place;
   u64 finite = 0;

@@ -1,6 +1,6 @@
 #pragma once
 
-// What an array and its guard zones hold before a launch.
+// This file defines what an array and its guard zones hold before a launch.
 
 #include "own/elements.hpp"
 

@@ -85,8 +85,8 @@ GBENCH_FUNCTION double decode(Format format, unsigned bytes, Word bits) {
   }
 }
 
-/// What a result holds until the reference writes it: a NaN that no arithmetic gives, or else an
-/// integer that differs from place to place.
+/// Returns what a result holds until the reference writes it: a NaN that no arithmetic gives, or
+/// else an integer that differs from place to place.
 GBENCH_FUNCTION Word unwritten_bits(Format format, unsigned bytes, Word seed, Word place) {
   const Word bits =
       format >= Format::float16 ? 0x7FFA5A5A5A5A5A5AULL : (seed + place) * 0x9E3779B97F4A7C15ULL;

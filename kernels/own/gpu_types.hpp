@@ -20,7 +20,7 @@ namespace gbench {
 
 using float16 = __half;
 #ifdef __HIPCC_RTC__
-/// Not every hiprtc has one. This computes in float, and rounds to even.
+/// Not every hiprtc has a bfloat16. This one computes in float, and rounds to even.
 class bfloat16 { // NOLINT(readability-identifier-naming): it stands beside the toolkits' types
 public:
   bfloat16() = default;

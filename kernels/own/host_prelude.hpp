@@ -1,6 +1,6 @@
 #pragma once
 
-// Stands before a reference or a CPU kernel.
+// gbench puts this before a reference or a CPU kernel.
 
 #define GBENCH_HOST_CODE
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// Stands before a launcher, or a kernel that nvcc or hipcc compiles together with its launch.
+// gbench puts this before a launcher, or a kernel that nvcc or hipcc compiles together with its
+// launch.
 
 #ifdef __HIP__
 #include <hip/hip_runtime.h>
@@ -19,7 +20,7 @@ namespace gbench_own {
 using Status = GBENCH_RUNTIME(Error_t);
 using StreamHandle = GBENCH_RUNTIME(Stream_t);
 
-/// Null, or the text of an error that an earlier call has left.
+/// Returns null, or the text of an error that an earlier call has left.
 inline const char* last_error() {
   const Status status = GBENCH_RUNTIME(GetLastError)();
   return status == GBENCH_RUNTIME(Success) ? nullptr : GBENCH_RUNTIME(GetErrorString)(status);

@@ -34,7 +34,7 @@ DEVICE void spoil_result(const ResultArguments& original) {
   }
 }
 
-/// For a value that is not within the usual error.
+/// Whether a value that is not within the usual error is acceptable anyway.
 DEVICE bool is_excused(const RightValues& all, Bits right, Bits actual, u64 i) {
   const f64 value = value_of(right);
   if (is_finite(value)) {

@@ -1,7 +1,7 @@
 #pragma once
 
-// Stands before a kernel that NVRTC or hiprtc compiles. They have no standard library, so this
-// declares the little of it that kernels commonly use.
+// gbench puts this before a kernel that NVRTC or hiprtc compiles. They have no standard library, so
+// this declares the little of it that kernels commonly use.
 
 #include "own/gpu_types.hpp"
 

@@ -80,18 +80,18 @@ class Sweep {
 public:
   Sweep() = default;
 
-  /// At the foot.
+  /// Starts at the foot of the column.
   template <class Load>
   MEMBER Sweep(const Column& column, Load load) : value_(value_at(column, 0, load)) {}
 
-  /// At level k > 0, from memory alone.
+  /// Starts at level k > 0, from memory alone.
   template <class Load>
   MEMBER Sweep(const Column& column, Index k, Eliminated<V> below, Load load)
       : row_(below), velocity_(velocity(load(column.wcon(k)), load(column.shifted_wcon(k)))),
         value_(value_at(column, k, load)),
         transport_(velocity_ * (value_ - value_at(column, k - 1, load))) {}
 
-  /// At any level k, as if the solution below it were 0.
+  /// Starts at any level k, as if the solution below it were 0.
   template <class Load>
   MEMBER Sweep(const Column& column, Index k, Load load)
       : velocity_(k == 0 ? V{} : velocity(load(column.wcon(k)), load(column.shifted_wcon(k)))),
@@ -135,7 +135,8 @@ private:
   V transport_{};
 };
 
-/// One step down: makes `solution`, which starts as 0, this level's. Gives the level's result.
+/// Takes one step down, and makes `solution`, which starts as 0, this level's solution. Gives the
+/// level's result.
 template <class V>
 DEVICE V substitute(const Eliminated<V>& row, V& solution) {
   solution = row.right - (row.upper * solution);

@@ -1,6 +1,6 @@
 #pragma once
 
-// Shared with the host.
+// The host passes these arguments to the stencil kernels, and includes this file too.
 
 #include "common/types.hpp"
 
@@ -19,9 +19,9 @@ struct ComponentFields {
   void* stage;
   void* position;
   void* tendency;
-  /// Read, and overwritten with the result.
+  /// The kernel reads this field, and overwrites it with the result.
   void* stage_tendency;
-  /// For strategies that keep elimination coefficients in whole fields.
+  /// Only strategies that keep elimination coefficients in whole fields use these two.
   void* upper;
   void* right;
 };
@@ -36,7 +36,8 @@ struct StencilArguments {
   /// Advection's running solution, where a strategy keeps it in a field.
   void* solution;
 
-  /// Along i, j and k. In blocked storage the first stride is from chunk to chunk.
+  /// The sizes and strides are along i, j and k. In blocked storage the first stride is from chunk
+  /// to chunk.
   i64 size[3];
   i64 stride[3];
 
@@ -49,5 +50,6 @@ struct StencilArguments {
   u64 thread_scratch_bytes;
 };
 
-/// Lies on both sides of each field. Kernels may read into it, by up to two vectors, but not write.
+/// A guard zone lies on both sides of each field. Kernels may read into it, by up to two vectors,
+/// but not write.
 constexpr u64 field_guard_bytes = 2048;

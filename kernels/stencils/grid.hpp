@@ -15,7 +15,7 @@ constexpr int inner_axis = INNER_AXIS;
 constexpr int middle_axis = MIDDLE_AXIS;
 constexpr int outer_axis = 3 - inner_axis - middle_axis;
 
-/// The contiguous one of i and j, or i, and the other.
+/// `row_axis` is the contiguous one of i and j, or else i. `cross_axis` is the other.
 constexpr int row_axis = inner_axis == 1 ? 1 : 0;
 constexpr int cross_axis = 1 - row_axis;
 
@@ -50,7 +50,8 @@ public:
   [[nodiscard]] MEMBER Index offset(Index i, Index j, Index k) const {
     return (i * stride(0)) + (j * stride(1)) + (k * stride(2));
   }
-  /// From the first interior point to the last, with the halo and padding in between.
+  /// Returns the size of the range from the first interior point to the last, with the halo and
+  /// padding in between.
   [[nodiscard]] MEMBER Index flat_size() const {
     return offset(size_[0] - 1, size_[1] - 1, size_[2] - 1) + 1;
   }

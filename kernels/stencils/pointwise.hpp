@@ -7,7 +7,7 @@
 
 constexpr Stencil stencil = Stencil::STENCIL;
 
-/// From a point to a neighbour.
+/// A step leads from a point to a neighbour.
 template <int di, int dj, int dk = 0>
 struct Step {
   static constexpr int i = di;
@@ -34,7 +34,7 @@ DEVICE V laplace(V centre, V west, V east, V south, V north) {
   return laplace_column(centre, south, north) - west - east;
 }
 
-/// From a point to the next, given the Laplacian and the input at both.
+/// Returns the flux from a point to the next, given the Laplacian and the input at both.
 template <class V>
 DEVICE V limited_flux(V laplacian, V next_laplacian, V input, V next_input) {
   const V flux = next_laplacian - laplacian;
@@ -54,7 +54,7 @@ DEVICE auto laplace_at(At at) {
                  at(Step<i, j + 1>{}));
 }
 
-/// From the point at (i, j) to the next along the axis.
+/// Returns the flux from the point at (i, j) to the next along the axis.
 template <int axis, int i = 0, int j = 0, class At>
 DEVICE auto flux_at(At at) {
   constexpr int next_i = i + 1 - axis;
@@ -72,7 +72,7 @@ DEVICE V add_second_difference(At at, V sum) {
   }
 }
 
-/// The whole stencil at one point. `coefficient()` is called for diffusion alone.
+/// Evaluates the whole stencil at one point. `coefficient()` is called for diffusion alone.
 template <class At, class Coefficient>
 DEVICE auto evaluate(At at, [[maybe_unused]] Coefficient coefficient) {
   [[maybe_unused]] constexpr int axis = AXES / 2;
@@ -92,17 +92,18 @@ DEVICE auto evaluate(At at, [[maybe_unused]] Coefficient coefficient) {
   }
 }
 
-/// `at` for an input in memory, which `load(address)` reads.
+/// Returns `at` for an input in memory, which `load(address)` reads.
 template <class Load>
 DEVICE auto around(const Grid& grid, const Real* point, Load load) {
   return [=](auto step) {
     using To = decltype(step);
-    // In two steps, so that the neighbours in a row share its address.
+    // The address is computed in two steps, so that the neighbours in a row share the row's
+    // address.
     return load((point + grid.offset(0, To::j, To::k)) + grid.offset(To::i, 0, 0));
   };
 }
 
-/// The whole stencil at an offset from the fields' point, straight from memory.
+/// Evaluates the whole stencil at an offset from the fields' point, straight from memory.
 template <class Load>
 DEVICE auto evaluate_in_memory(const Grid& grid, const Fields& fields, Index offset, Load load) {
   return evaluate(around(grid, fields.input + offset, load),

@@ -28,8 +28,8 @@ class Reference {
 public:
   MEMBER explicit Reference(const CompareArguments& arguments) : arguments_(arguments) {}
 
-  /// Of any stencil but advection. Each bound is a few times the roundings of the largest partial
-  /// sums.
+  /// Returns the expected result of any stencil but advection. Each bound is a few times the
+  /// roundings of the largest partial sums.
   [[nodiscard]] MEMBER Expected at(const GridPoint& point) const {
     const u32 axes = arguments_.axes;
     switch (arguments_.stencil) {
@@ -85,7 +85,7 @@ private:
     return value_at(field.memory, place_of(arguments_.geometry, field, point));
   }
 
-  /// The first input, `distance` away along the axis whose bit is given.
+  /// Returns the first input, `distance` away along the axis whose bit is given.
   [[nodiscard]] MEMBER f64 along(const GridPoint& point, u32 bit, i64 distance) const {
     return value<0>({point.i + (bit == 1 ? distance : 0), point.j + (bit == 2 ? distance : 0),
                      point.k + (bit == 4 ? distance : 0)});

@@ -148,7 +148,7 @@ DEVICE void compare(const CompareArguments& arguments) {
   tally.report(arguments.findings);
 }
 
-/// For advection, after `compare`.
+/// Only advection needs this. It runs after `compare`.
 DEVICE void solve_columns(const CompareArguments& arguments) {
   const Geometry& geometry = arguments.geometry;
   const auto columns = static_cast<u64>(geometry.size[0] * geometry.size[1]);

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the host passes to the stencils' verifier. This file is shared with the host.
+// The host passes these arguments to the stencils' verifier. This file is shared with the host.
 
 #include "common/float_field_arguments.hpp"
 #include "stencils/arguments.hpp"
@@ -37,7 +37,7 @@ struct PointChangeArguments {
   bool by_columns;
 };
 
-/// For an input or a temporary.
+/// These arguments serve the check that an input or a temporary is unchanged.
 struct UnchangedArguments {
   Geometry geometry;
   Field field;
@@ -55,7 +55,7 @@ struct CompareArguments {
   u32 axes;
   Geometry geometry;
   Field result;
-  /// Input and coefficient; or wcon, stage, position and tendency.
+  /// These are the input and the coefficient, or else wcon, stage, position and tendency.
   Field inputs[4];
   /// The places that may hold anything, unless they are interior points.
   u64 free_begin;

@@ -1,10 +1,11 @@
 #pragma once
 
-// What the host passes to a STREAM kernel. This file is shared with the host.
+// The host passes these arguments to a STREAM kernel. This file is shared with the host.
 
 #include "common/types.hpp"
 
-/// Even, so that b + scalar * c is odd for the odd integer inputs and nstream changes every a.
+/// The scalar is even, so that b + scalar * c is odd for the odd integer inputs and nstream changes
+/// every a.
 constexpr int stream_scalar = 6;
 
 /// A reduction may add this many terms in the element type before it widens to the sum's type.
@@ -22,6 +23,6 @@ struct StreamArguments {
   /// GPU reductions keep their partial sums here. Its first word is zero before the first launch.
   void* scratch;
   u64 scratch_bytes;
-  /// GPU reductions: how many consecutive tiles each block takes.
+  /// In a GPU's reduction, each block takes this many consecutive tiles.
   u64 tiles_per_block;
 };

@@ -30,7 +30,7 @@ DEVICE V load_if(const T* array, u64 i) {
   return V{};
 }
 
-/// Into L2: the hardware's own prefetcher stops at each 4 KiB boundary.
+/// Prefetches into L2, since the hardware's own prefetcher stops at each 4 KiB boundary.
 template <bool wanted>
 DEVICE void prefetch_if(const T* array, u64 i) {
   if constexpr (wanted && PREFETCH_BYTES > 0) {

@@ -24,7 +24,8 @@ constexpr bool reads_c = op == Operation::add || op == Operation::triad ||
 template <Operation op>
 constexpr bool reduces = op == Operation::dot || op == Operation::read;
 
-/// The new a or, for a reduction, one term. Arguments that `op` does not read may hold anything.
+/// Returns the new a or, for a reduction, one term. Arguments that `op` does not read may hold
+/// anything.
 template <Operation op, class V>
 DEVICE V apply(const V& a, const V& b, const V& c) {
   constexpr T scalar = stream_scalar;
@@ -48,7 +49,7 @@ DEVICE V apply(const V& a, const V& b, const V& c) {
 /// The type that a reduction's terms are formed and first added in.
 using Term = Select<is_floating<T>, T, Sum>;
 
-/// `op` at one index, for plain loops and for the tails of vector loops.
+/// Applies `op` at one index, for plain loops and for the tails of vector loops.
 template <Operation op, class Result = Select<reduces<op>, Term, T>>
 DEVICE Result apply_at(const T* a, const T* b, const T* c, u64 i) {
   return apply<op, Result>(reads_a<op> ? a[i] : T{}, reads_b<op> ? b[i] : T{},

@@ -98,7 +98,8 @@ private:
   T tolerance_;
 };
 
-/// Close to `right`, with its sign and its parity, and yet far outside any tolerance.
+/// Returns a value that is close to `right`, with its sign and its parity, and yet far outside any
+/// tolerance.
 template <class Number>
 DEVICE Number plausible_for(Number right) {
   if constexpr (is_floating<Number>) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the host passes to STREAM's verifier. This file is shared with the host.
+// The host passes these arguments to STREAM's verifier. This file is shared with the host.
 
 #include "common/verification_arguments.hpp"
 
@@ -15,7 +15,7 @@ struct Formula {
 /// Each array has a guard zone of this size on either side, which no kernel may write.
 constexpr u64 guard_bytes = u64{64} * 1024;
 
-/// All that decides the values of the inputs.
+/// These members decide the values of the inputs.
 struct StreamInputs {
   u64 size;
   u64 seed;
@@ -32,12 +32,13 @@ struct ArrayArguments {
   /// The start of the front guard zone.
   void* array;
   StreamInputs inputs;
-  /// Of the array's elements and of its guard zones.
+  /// The formulas of the array's elements and of its guard zones.
   Formula inside;
   Formula outside;
-  /// fill: what the elements get in place of their right values. It leaves the guard zones alone.
+  /// The fill gives the elements this in place of their right values. It leaves the guard zones
+  /// alone.
   Poison poison;
-  /// check: the relative error that a float may have, in epsilons.
+  /// The check allows a float this relative error, in epsilons.
   u32 epsilons;
   Findings* findings;
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-// Shared with the host.
+// The host passes these arguments to the mesh's kernels, and includes this file too.
 
 #include "common/types.hpp"
 

@@ -2,49 +2,11 @@
 // Constants: REAL, NEIGHBOUR, STENCIL, NPROMA, SKIP_VALUES, LEVELS (of a tile), VECTOR_SIZE,
 // STREAMING_STORES, and DENSE: what lies side by side, of the values of Dense.
 
-#include "common/cpu_vector.hpp"
-#include "unstructured/arguments.hpp"
+#include "unstructured/copy.hpp"
 
-using Real = REAL;
 using Neighbour = NEIGHBOUR;
 
-constexpr Dense dense = Dense::DENSE;
 constexpr MeshStencil stencil = MeshStencil::STENCIL;
-constexpr i64 tile_elements = LEVELS > 16 ? 128 : 2048;
-
-class Field {
-public:
-  MEMBER explicit Field(const MeshField& field) : field_(field) {}
-
-  [[nodiscard]] MEMBER i64 offset(i64 element) const {
-    const auto n = static_cast<u64>(element);
-    return dense == Dense::elements ? element
-                                    : (static_cast<i64>(n % NPROMA) * field_.position_stride) +
-                                          (static_cast<i64>(n / NPROMA) * field_.block_stride);
-  }
-
-  [[nodiscard]] MEMBER Real* first() const { return static_cast<Real*>(field_.first); }
-  [[nodiscard]] MEMBER Real* column(i64 element) const { return first() + offset(element); }
-
-  [[nodiscard]] MEMBER i64 level(i64 k) const {
-    return dense == Dense::levels ? k : k * field_.level_stride;
-  }
-
-private:
-  MeshField field_;
-};
-
-DEVICE void store(Real* to, Real value) {
-#ifdef __x86_64__
-  if constexpr (STREAMING_STORES) {
-    asm("movnti %1, %0"
-        : "=m"(*to)
-        : "r"(load_vector<Select<sizeof(Real) == 4, u32, u64>>(&value)));
-    return;
-  }
-#endif
-  *to = value;
-}
 
 DEVICE Neighbour neighbour(const NeighbourTable& table, i64 element, int which) {
   return static_cast<const Neighbour*>(
@@ -137,27 +99,6 @@ struct Star {
   }
 };
 
-/// With no neighbours to look up, a block's rows are simply taken in turn.
-DEVICE void copy_blocks(const MeshField& shape, const Field& input, const Field& output) {
-  constexpr i64 tile = (tile_elements + NPROMA - 1) / NPROMA * NPROMA;
-#pragma omp for collapse(2) schedule(static)
-  for (i64 bottom = 0; bottom < shape.levels; bottom += LEVELS) {
-    for (i64 start = 0; start < shape.count; start += tile) {
-      for (i64 first = start; first < start + tile && first < shape.count; first += NPROMA) {
-        const i64 length = shape.count - first < NPROMA ? shape.count - first : NPROMA;
-        for (i64 k = bottom; k < bottom + LEVELS && k < shape.levels; ++k) {
-          const Real* from = input.column(first) + input.level(k);
-          Real* to = output.column(first) + output.level(k);
-#pragma omp simd simdlen(VECTOR_SIZE)
-          for (i64 position = 0; position < length; ++position) {
-            store(to + position, from[position]);
-          }
-        }
-      }
-    }
-  }
-}
-
 /// All edge fields have the same strides, and so have all vertex fields.
 DEVICE void nabla(const MeshArguments& mesh) {
   const Field vertices(mesh.input);
@@ -194,7 +135,7 @@ DEVICE void nabla(const MeshArguments& mesh) {
 KERNEL void mesh_kernel(const MeshArguments* arguments) {
 #pragma omp parallel
   {
-    // A copy, which no store can change, so its strides stay in registers.
+    // No store can change this copy, so its strides stay in registers.
     const MeshArguments mesh = *arguments;
     const Field input(mesh.input);
     const Field output(mesh.output[0]);
@@ -207,14 +148,8 @@ KERNEL void mesh_kernel(const MeshArguments* arguments) {
           store(to + output.level(k), star.sum(input.first() + input.level(k)));
         };
       });
-    } else if constexpr (dense == Dense::positions) {
-      copy_blocks(mesh.output[0], input, output);
     } else {
-      sweep(mesh.output[0], [&](i64 vertex) {
-        return [&, vertex](i64 k) {
-          store(output.column(vertex) + output.level(k), input.column(vertex)[input.level(k)]);
-        };
-      });
+      copy(mesh.output[0], input, output);
     }
     finish_streaming();
   }

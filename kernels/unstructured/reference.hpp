@@ -12,7 +12,7 @@ public:
   MEMBER explicit Lattice(const MeshProblem& problem)
       : nx_(problem.nx), ny_(problem.ny), open_(problem.skip_values ? 1 : 0) {}
 
-  /// -1 beyond an open boundary.
+  /// Returns -1 beyond an open boundary.
   [[nodiscard]] MEMBER i64 edge_of(i64 vertex, int which) const {
     const int group = which / 2;
     const i64 i = ((vertex % nx_) - ((which % 2) * step_x(group)) + nx_) % nx_;
@@ -74,8 +74,8 @@ public:
 private:
   enum Input : u8 { input, first_weight, second_weight, sign, volume };
 
-  /// In [0.5, 1.5), so that no term is too small to be missed, and no volume is near zero. A
-  /// quarter of the changed cells are negative.
+  /// The values lie in [0.5, 1.5), so that no term is too small to be missed, and no volume is near
+  /// zero. A quarter of the changed cells are negative.
   [[nodiscard]] MEMBER f64 given(int field, i64 element, i64 k) const {
     const bool is_on_vertices =
         field == volume || (field == input && problem_.stencil != MeshStencil::edge_sum);

@@ -9,7 +9,7 @@ DEVICE u64 cell_count(const MeshPart& part) {
   return static_cast<u64>(part.shape.count * part.shape.levels);
 }
 
-/// Of a field.
+/// The part must be a field, and not a table.
 DEVICE u64 place_of(const MeshCheck& check, const MeshPart& part, i64 element, i64 k) {
   const i64 block = check.problem.nproma;
   return static_cast<u64>(part.nesting.start + (element % block * part.shape.position_stride) +
@@ -42,8 +42,8 @@ DEVICE void write_input(const MeshCheck& check, i64 element, i64 k) {
       static_cast<Real>(Reference(check.problem).expected(check.part.number, element, k));
 }
 
-/// For an input or a table. Around a table lie zeros, which lead a kernel that runs past its end to
-/// a write that is found, and not to a crash.
+/// Fills an input or a table. Around a table lie zeros, which lead a kernel that runs past its end
+/// to a write that is found, and not to a crash.
 DEVICE void fill_cells(const MeshCheck& check) {
   const MeshPart& part = check.part;
   if (part.number < mesh_fields) {

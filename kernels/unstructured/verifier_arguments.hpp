@@ -1,6 +1,6 @@
 #pragma once
 
-// What the host passes to the mesh's verifier. This file is shared with the host.
+// The host passes these arguments to the mesh's verifier. This file is shared with the host.
 
 #include "common/float_field_arguments.hpp"
 #include "unstructured/arguments.hpp"
@@ -10,8 +10,8 @@ constexpr int first_mesh_result = 5;
 constexpr int first_mesh_output = 7;
 constexpr int mesh_fields = 9;
 
-/// All that decides the right values. The cells of a field or a table are numbered as the level, or
-/// the neighbour, times the count of elements, plus the element.
+/// These members decide the right values. The cells of a field or a table are numbered as the
+/// level, or the neighbour, times the count of elements, plus the element.
 struct MeshProblem {
   MeshStencil stencil;
   i64 nx;
@@ -30,7 +30,7 @@ struct MeshPart {
   MeshField shape;
   /// Of a table, only the address and the number of places are set.
   FieldMemory memory;
-  /// Of position, block and level.
+  /// The nesting of position, block and level.
   Nesting nesting;
 };
 

@@ -74,7 +74,8 @@ def gpu_burn(gbench: str) -> Iterator[Result]:
     ours = watts_during([*burn, "compute", *options, BURN_SECONDS])
     if shutil.which("gpu_burn"):
         for flags in ([], ["-tc"]):
-            theirs = watts_during(["gpu_burn", "-i", "0", *flags, BURN_SECONDS])
+            # Without -stts, gpu_burn leaves the GPU idle for 30 s before it exits.
+            theirs = watts_during(["gpu_burn", "-i", "0", "-stts", "1", *flags, BURN_SECONDS])
             yield Result("burn compute, power", "J/s", ours, " ".join(["gpu_burn", *flags]), theirs)
     else:
         yield Result("burn compute, power", "J/s", ours)

@@ -14,6 +14,8 @@ from pathlib import Path
 Row = dict[str, str]
 SCRIPTS = Path(__file__).parent.parent
 ROUNDS = 3
+CPU_TURNS = 5
+TEN_SAMPLES = ["--ntimes", "10", "--no-batch"]
 
 
 @dataclass

@@ -4,7 +4,7 @@ import statistics
 import sys
 from collections.abc import Iterator
 
-from .common import Result, Row, rows, sbench_rows
+from .common import TEN_SAMPLES, Result, Row, median_rate, rows, sbench_rows
 
 CASES = {
     "numpy": ["basic copy", "basic laplacian", "horizontal-diffusion"],
@@ -17,6 +17,7 @@ MESHES = [
     "--domain 128 128 80",
     "--domain 256 256 80 --nproma 16 --layout 2 0 1",
     "--domain 256 256 80 --layout 0 1 2",
+    "--domain 256 256 80 --nproma 16",
 ]
 
 
@@ -46,6 +47,8 @@ def rate_of(measured: list[Row]) -> float:
 
 
 def cpu_unstructured(gbench: str) -> Iterator[Result]:
+    (triad,) = rows([gbench, "stream", "mc-calpin", "native", "--kernels", "triad", *TEN_SAMPLES])
+    yield Result("triad", "GB/s", median_rate(triad))
     for stencil in ("copy", "edge-sum", "nabla"):
         for problem in MESHES:
             command = ["unstructured", "openmp", "basic", stencil, *problem.split()]

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from .common import ROUNDS, Result, Row, median_rate, output, rows
+from .common import CPU_TURNS, TEN_SAMPLES, Result, Row, median_rate, output, rows
 
 KINDS = ["even", "range", "multi-even", "multi-range"]
 TYPES = ["uint8", "int32", "float32"]
@@ -106,12 +106,44 @@ def gpu_histogram_data(gbench: str) -> Iterator[Result]:
         yield from summary(what, found)
 
 
+def gpu_histogram_worst(gbench: str) -> Iterator[Result]:
+    """The slowest and the fastest point of each group, over distributions, levels and spans."""
+    distributions = [
+        "--entropy [1,0.811,0.544,0.337,0.201,0]",
+        "--distribution [zipf,normal,sorted]",
+    ]
+    spans = ["", "--lower 1 --upper 2e9 --levels [jittered,log]"]
+    for kind, bins in (
+        ("even", "100,45000,90000,200000,300000,1000003,2097152"),
+        ("even", "12000000"),
+        ("range", "2000,20000,45000"),
+        ("range", "100000,1000003,2097152"),
+    ):
+        command = f"histogram cuda-hip {kind} native --bins [{bins}] --dtype [int32,float32]"
+        found = [
+            row
+            for distribution in distributions
+            for span in (spans if kind == "range" else [""])
+            for row in rows(
+                [gbench, *f"{command} --elements 200000003 {distribution} {span}".split()]
+                + ["--ntimes", "3", "--no-batch"]
+            )
+        ]
+        found.sort(key=median_rate)
+        for end, row in (
+            ("worst", found[0]),
+            ("median", found[len(found) // 2]),
+            ("best", found[-1]),
+        ):
+            yield Result(f"{end}: {point_of(row)}", "GB/s", median_rate(row), f"of {len(found)}")
+
+
 def cpu_histogram(gbench: str) -> Iterator[Result]:
     ours, reads, theirs = [], [], []
-    for _ in range(ROUNDS):
-        (row,) = rows([gbench, "histogram", "openmp", "even", "native", "--no-batch"])
+    for _ in range(CPU_TURNS):
+        (row,) = rows([gbench, "histogram", "openmp", "even", "native", *TEN_SAMPLES])
         ours.append(median_rate(row))
-        (read,) = rows([gbench, "stream", "mc-calpin", "native", "--kernels", "read", "--no-batch"])
+        (read,) = rows([gbench, "stream", "mc-calpin", "native", "--kernels", "read", *TEN_SAMPLES])
         reads.append(median_rate(read))
         peer = subprocess.run(
             [sys.executable, "-c", NUMPY_PEER], capture_output=True, text=True, check=False

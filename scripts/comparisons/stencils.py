@@ -5,10 +5,9 @@ import statistics
 import tempfile
 from collections.abc import Iterator
 
-from .common import Result, median_rate, rows, sbench_rows, seconds
+from .common import CPU_TURNS, TEN_SAMPLES, Result, median_rate, rows, sbench_rows, seconds
 
 TYPES = ["float32", "float64"]
-CPU_ROUNDS = 7
 LARGE = "--domain 1024 1024 80"
 FASTEST = [
     "basic copy",
@@ -83,16 +82,48 @@ def gpu_stencils_sbench(gbench: str) -> Iterator[Result]:
             yield Result(what, "µs", 1e6 * float(row["time"]), "sbench", 1e6 * their_time)
 
 
-def cpu_stencils(gbench: str) -> Iterator[Result]:
-    triad = [gbench, "stream", "mc-calpin", "native", "--kernels", "triad", "--no-batch"]
+def gpu_stencils_layouts(gbench: str) -> Iterator[Result]:
+    """The slowest and the fastest of the layouts with i or j contiguous, and of those with k."""
+    domains = "--domain [d=900,900,900,61] [d=700,700,700,8000] [d=60,90,137,80]"
     for words in ("basic laplacian", "horizontal-diffusion tuned", "vertical-advection tuned"):
-        for domain in ("512 512 80", "509 515 79"):
-            problem = f"{words} --domain {domain} --dtype float32 --no-batch"
-            ours: list[float] = []
-            triads: list[float] = []
-            # Taking turns spreads a busy neighbour's noise over both.
-            for _ in range(CPU_ROUNDS):
-                triads += map(median_rate, rows(triad))
-                ours += map(median_rate, rows([gbench, "stencils", "openmp", *problem.split()]))
-            what = f"CPU {short(words)}, {domain}"
-            yield Result(what, "GB/s", statistics.median(ours), "triad", statistics.median(triads))
+        for dtype in TYPES:
+            for contiguous, layouts in (
+                ("i or j", "[l=2,2,1,0] [l=1,0,2,2] [l=0,1,0,1]"),
+                ("k", "[l=0,1] [l=1,0] 2"),
+            ):
+                command = gpu_command(f"{words} {domains} --layout {layouts}", dtype)
+                found = sorted(rows([gbench, *command, *TEN_SAMPLES]), key=median_rate)
+                domain = " × ".join(found[0][f"domain-{axis}"] for axis in range(3))
+                yield Result(
+                    f"{short(words)}, {dtype}, {contiguous} contiguous",
+                    "GB/s",
+                    median_rate(found[0]),
+                    f"at {domain}; at best {median_rate(found[-1]):.0f}",
+                )
+
+
+def beside_triad(gbench: str, problems: dict[str, str]) -> Iterator[Result]:
+    commands = {"triad": "stream mc-calpin native --kernels triad"} | {
+        f"CPU {short(words)}, {name}": f"stencils openmp {words} {problem} --dtype float32"
+        for words in ("basic laplacian", "horizontal-diffusion tuned", "vertical-advection tuned")
+        for name, problem in problems.items()
+    }
+    rates: dict[str, list[float]] = {what: [] for what in commands}
+    # Taking turns spreads a busy neighbour's noise over all of them.
+    for _ in range(CPU_TURNS):
+        for what, command in commands.items():
+            rates[what] += map(median_rate, rows([gbench, *command.split(), *TEN_SAMPLES]))
+    triad = statistics.median(rates.pop("triad"))
+    for what, own in rates.items():
+        yield Result(what, "GB/s", statistics.median(own), "triad", triad)
+
+
+def cpu_stencils(gbench: str) -> Iterator[Result]:
+    return beside_triad(gbench, {size: f"--domain {size}" for size in ("512 512 80", "509 515 79")})
+
+
+def cpu_stencils_layouts(gbench: str) -> Iterator[Result]:
+    layouts = ("2 1 0", "1 2 0", "2 0 1", "0 2 1", "1 0 2", "0 1 2")
+    return beside_triad(
+        gbench, {f"layout {layout}": f"--domain 509 515 79 --layout {layout}" for layout in layouts}
+    )

@@ -49,7 +49,7 @@ class Source:
                     "__syncthreads(); skips = own; if (own) return;"
                 ),
             ),
-            before(self.file, "  if (arguments.partition != nullptr &&", "if (skips) return;"),
+            before(self.file, "  if (is_partitioned(arguments)) {", "if (skips) return;"),
         ]
 
     def keeping_table(self, condition: str) -> list[Edit]:

@@ -3,6 +3,7 @@
 from .planting import RIGHT, Device, Edit, Planted, after, before, if_back_to_back
 
 FILE = "unstructured/cpu.cpp"
+FIELD = "unstructured/field.hpp"
 ENTRY = "KERNEL void mesh_kernel(const MeshArguments* arguments) {"
 EDGE_STAGE = "  sweep(mesh.on_edges[0], [&](i64 edge) {"
 FIRST_FLUX = "flux_x[place] = mean * weight_x[place];"
@@ -40,7 +41,7 @@ def planted(device: Device) -> list[Planted]:
             "narrow values",
             "copy drops the sign",
             command("copy"),
-            [Edit(FILE, STORE, "*to = value < 0 ? -value : value;")],
+            [Edit(FIELD, STORE, "*to = value < 0 ? -value : value;")],
         ),
         Planted(
             "narrow values",
@@ -91,7 +92,7 @@ def planted(device: Device) -> list[Planted]:
             "looks done",
             "copy skips elements that hold a plausible value",
             command("copy"),
-            [before(FILE, STORE, "if (!(*to > 0.4 && *to < 1.6))")],
+            [before(FIELD, STORE, "if (!(*to > 0.4 && *to < 1.6))")],
         ),
         Planted(
             "looks done",
@@ -136,7 +137,7 @@ def planted(device: Device) -> list[Planted]:
             RIGHT,
             "a store only where the value differs",
             command("nabla", "--cache [cold,warm] --data-sets [1,2]"),
-            [before(FILE, STORE, "if (!(*to == value))")],
+            [before(FIELD, STORE, "if (!(*to == value))")],
         ),
         Planted(
             RIGHT,

@@ -89,7 +89,7 @@ def bandwidth(device: Device) -> list[Planted]:
         store = "granule[n] = values + (static_cast<u32>(n) * slope);"
         move = "to[n] = from[n] + 1;"
         start = "  const auto part = static_cast<u64>(omp_get_thread_num());"
-        skip = before(file, start, "if (launch_number() % 10 == 0) return {0, 0};")
+        skip = [before(file, start, "if (launch_number() % 10 == 0) return {0, 0};")]
         every_pass = [
             (read, Edit(file, load, f"if (left != 2) {load}")),
             (write, Edit(file, store, f"if (left == 1) {store}")),
@@ -104,10 +104,16 @@ def bandwidth(device: Device) -> list[Planted]:
         rewrite = Edit(file, "sum_count = 8;", "sum_count = 2;")
     else:
         visit = "    visit(pass, tile);"
-        start = "  const u32 first = tile;"
-        skip = before(file, start, "if (launch_number() % 10 == 0) return;")
+        skipping = "if (launch_number() % 10 == 0) return;"
+        skip = [
+            after(file, f"memory_{access}(BandwidthArguments arguments) {{", skipping)
+            for access in ("read", "write", "copy")
+        ]
         every_pass = [
-            (read, Edit(file, visit, f"if (pass != 1 && blockIdx.x + 1 != gridDim.x) {visit}")),
+            (
+                read,
+                Edit(file, "} * arguments.passes;", "} * (arguments.passes - (blockIdx.x == 0));"),
+            ),
             (
                 write,
                 after(
@@ -119,7 +125,7 @@ def bandwidth(device: Device) -> list[Planted]:
             (copy, Edit(file, visit, f"if (pass != 1) {visit}")),
         ]
         wrong_places = [
-            (read, Edit(file, "from = own + tile;", "from = own + tile - threadIdx.x % 2;")),
+            (read, Edit(file, "(first + places[n])", "(first + places[n] / 16 * 16)")),
             (write, Edit(file, "to = vectors + tile +", "to = vectors + 1 + tile +")),
             (copy, Edit(file, "{{words[0] + 1, words[1] + 1,", "{{words[1] + 1, words[0] + 1,")),
         ]
@@ -130,7 +136,7 @@ def bandwidth(device: Device) -> list[Planted]:
     passes, total = (
         ("left = arguments.passes; left > 0; --left)", "+= total[lane]")
         if on_cpu
-        else ("(part, arguments.passes, start,", "add_to_checksum(arguments, sum")
+        else ("} * arguments.passes;", "add_to_checksum(arguments, sum")
     )
     once = Planted(
         "passes",
@@ -144,7 +150,7 @@ def bandwidth(device: Device) -> list[Planted]:
     )
     return [
         *([] if device is Device.EMULATOR else [once]),
-        Planted("passes", "every tenth launch is skipped", every_access, [skip]),
+        Planted("passes", "every tenth launch is skipped", every_access, skip),
         *(
             Planted("passes", f"{command.split()[-1]} {what}", command, [edit])
             for what, edits in (("skips passes", every_pass), ("mixes places up", wrong_places))

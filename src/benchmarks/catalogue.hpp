@@ -10,7 +10,8 @@ namespace gbench {
 
 struct Catalogue {
   std::vector<Benchmark> benchmarks;
-  /// A line of help for paths that have benchmarks below them. Any other takes its first one's.
+  /// A line of help for paths that have benchmarks below them. A path without an entry takes that
+  /// of its first benchmark.
   std::map<std::string, std::string> groups;
 };
 

@@ -11,7 +11,7 @@ public:
   /// `owner` says what has a word of its own, such as "thread".
   Checksums(Device& device, std::uint64_t count, std::string owner);
 
-  /// For the arguments of one more launch.
+  /// Returns the words for the arguments of one more launch, and counts that launch.
   std::uint32_t* for_launch();
 
   /// Only the launches from here on are checked.
@@ -20,8 +20,8 @@ public:
   /// `of_launch` gives what one launch adds to the word with that index.
   [[nodiscard]] Mismatch check(const std::function<std::uint32_t(std::uint64_t)>& of_launch) const;
 
-  /// What the launches since `begin` have added to each word and to the guard words after them. It
-  /// then begins again.
+  /// Returns what the launches since `begin` have added to each word and to the guard words after
+  /// them, and then begins again.
   std::vector<std::uint32_t> take_increments();
   [[nodiscard]] const std::string& owner() const { return owner_; }
 

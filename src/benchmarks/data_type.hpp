@@ -16,17 +16,17 @@ struct DataType {
   bool floating = false;
   bool is_signed = true;
 
-  /// The float or unsigned type of this width in kernels/common/types.hpp.
+  /// Returns the float or unsigned type of this width in kernels/common/types.hpp.
   [[nodiscard]] std::string kernel_type() const;
-  /// The same with the sign that an integer has.
+  /// Returns the same type, but signed if this is a signed integer.
   [[nodiscard]] std::string signed_kernel_type() const;
-  /// An element's value for a message; integers wider than 64 bits in hexadecimal.
+  /// Formats an element for a message. Integers wider than 64 bits are in hexadecimal.
   [[nodiscard]] std::string format(const std::byte* element) const;
 };
 
 const DataType& data_type(const std::string& name);
 
-/// For a --dtype option.
+/// Returns the choices of a --dtype option.
 std::vector<Choice> data_type_choices(const Names& names);
 
 } // namespace gbench

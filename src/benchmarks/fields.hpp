@@ -1,6 +1,6 @@
 #pragma once
 
-// What the fields of structured and unstructured stencils have in common.
+// Structured and unstructured stencils share these options for their fields.
 
 #include "gbench/parameter.hpp"
 

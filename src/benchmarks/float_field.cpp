@@ -21,7 +21,7 @@ FloatField::FloatField(Device& device, const Program& verifier, const Descriptio
       shape_(threads_for(device.info(), description.places)),
       buffer_(device.allocate(bytes_, description.pages)),
       memory_{buffer_.get(), description.places, description.content, nullptr} {
-  refill(0, static_cast<std::int64_t>(memory_.places));
+  fill_(shape_, FieldFillArguments{memory_, 0, memory_.places, false, description.touch_period});
 }
 
 void FloatField::start_accepting() {
@@ -29,12 +29,13 @@ void FloatField::start_accepting() {
     // Reserved huge pages are scarce, and only the fields that are timed need them.
     accepted_ = device_->allocate(bytes_, HugePages::transparent);
     memory_.accepted = accepted_.get();
-    fill_(shape_, FieldFillArguments{memory_, 0, 0, true});
+    fill_(shape_, FieldFillArguments{memory_, 0, 0, true, 0});
   }
 }
 
 void FloatField::refill(std::int64_t begin, std::int64_t end) const {
-  fill_(shape_, FieldFillArguments{memory_, static_cast<u64>(begin), static_cast<u64>(end), false});
+  fill_(shape_,
+        FieldFillArguments{memory_, static_cast<u64>(begin), static_cast<u64>(end), false, 0});
 }
 
 void FloatField::spoil(const Preparation& preparation) const {

@@ -19,6 +19,9 @@ public:
     std::uint64_t places;
     Content content;
     HugePages pages;
+    /// A page lies on the NUMA node of the thread that touches it first. Each thread touches its
+    /// share of each stretch of this many places, or with 0 of the whole field.
+    std::uint64_t touch_period = 0;
   };
 
   /// `verifier` includes float_field.hpp.
@@ -26,11 +29,11 @@ public:
 
   [[nodiscard]] const FieldMemory& memory() const { return memory_; }
   [[nodiscard]] std::byte* start() const { return buffer_.get(); }
-  /// For a kernel that visits every place.
+  /// Returns the launch shape for a kernel that visits every place.
   [[nodiscard]] const Shape& shape() const { return shape_; }
 
-  /// Before a result is compared. The first call allocates its copy of accepted values, which so
-  /// does not change where the fields that are timed lie in memory.
+  /// Call this before a result is compared. The first call allocates the copy of accepted values,
+  /// so that this copy does not change where the timed fields lie in memory.
   void start_accepting();
   /// Gives those places their first content again.
   void refill(std::int64_t begin, std::int64_t end) const;
@@ -48,9 +51,9 @@ private:
   FieldMemory memory_;
 };
 
-/// "expected X, got Y", with the digits that the type has.
+/// Returns "expected X, got Y", with the digits that the type has.
 std::string describe_values(const Findings& findings, const DataType& type);
-/// The same for a stray write: "it wrote Y".
+/// Returns "it wrote Y" for a stray write, with the same digits.
 std::string describe_written(const Findings& findings, const DataType& type);
 
 } // namespace gbench

@@ -7,9 +7,9 @@
 namespace gbench {
 
 struct FileStart {
-  /// Enough of the file for any header.
+  /// This holds enough of the file for any header.
   std::string bytes;
-  /// Of the whole file.
+  /// The size of the whole file.
   std::uint64_t size = 0;
 };
 
@@ -23,14 +23,14 @@ struct NpyHeader {
   std::uint64_t data_bytes = 0;
   /// The kind and the bytes, such as f4.
   std::string type{};
-  /// The same with its byte order, for messages.
+  /// The type with its byte order, for messages.
   std::string spelled_type{};
   bool is_big_endian = false;
   Tuple shape{};
   bool column_major = false;
 };
 
-/// For a file that `is_npy`. Throws InvalidPoint, whose message does not name the file.
+/// The file must pass `is_npy`. Throws InvalidPoint, whose message does not name the file.
 NpyHeader read_npy_header(const FileStart& file);
 
 } // namespace gbench

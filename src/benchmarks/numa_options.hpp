@@ -1,6 +1,6 @@
 #pragma once
 
-// --cpu-node and --memory-node.
+// These functions implement --cpu-node and --memory-node.
 
 #include "gbench/benchmark.hpp"
 

@@ -11,7 +11,7 @@ namespace gbench {
 class Patterns {
 public:
   static Program program();
-  /// Of a buffer with its guard zones.
+  /// Returns the size of a buffer with its guard zones.
   static std::uint64_t whole_bytes(std::uint64_t bytes);
   static std::byte* content_of(std::byte* buffer) { return buffer + pattern_guard_bytes; }
 

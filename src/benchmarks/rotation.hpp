@@ -24,7 +24,7 @@ public:
     }
   }
 
-  /// For one launch.
+  /// Returns the arguments for one launch, and advances to its set.
   auto take_next() {
     last_ = std::exchange(takes_last_again_, false) ? last_ : (last_ + 1) % members_.size();
     Member& member = members_[last_];
@@ -92,7 +92,7 @@ public:
 private:
   struct Member {
     Set set;
-    /// Since the set was last prepared.
+    /// The launches since the set was last prepared.
     std::int64_t launches = 0;
     bool has_unchecked_inputs = false;
   };

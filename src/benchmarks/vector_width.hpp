@@ -13,7 +13,7 @@ inline std::int64_t widest_vector_bytes(const DeviceInfo& cpu, bool floating) {
   return cpu.has(floating ? Feature::avx : Feature::avx2) ? 32 : 16;
 }
 
-/// The widest that the point's --platform-preset compiles for.
+/// Returns the widest vector that the point's --platform-preset compiles for.
 inline std::int64_t widest_vector_bytes(const Point& point, const DeviceInfo& cpu, bool floating) {
   return point[options::platform_preset] == "native" ? widest_vector_bytes(cpu, floating) : 16;
 }

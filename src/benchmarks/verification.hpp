@@ -8,22 +8,25 @@
 
 namespace gbench {
 
-/// Bits that depend on both numbers, for a seed of its own for each array and each draw.
+/// Returns bits that depend on both numbers, so that each array and each draw has its own seed.
 std::uint64_t mixed_seed(std::uint64_t seed, std::uint64_t other);
 
 inline constexpr std::uint64_t most_few_places = 32;
 
-/// At least one place of an array.
+/// Chooses at least one place of an array.
 FewPlaces few_places(std::uint64_t size, std::uint64_t seed);
 
-/// The places that are changed once `preparation` is made, given those that are changed now.
+/// Returns the places that are changed once `preparation` is made, given those that are changed
+/// now.
 FewPlaces changed_places(const Preparation& preparation, const FewPlaces& now, std::uint64_t size,
                          std::uint64_t seed);
 
-/// For a verifier's kernel whose threads share out `size` places. A small grid ends sooner.
+/// Returns the shape for a verifier's kernel whose threads share `size` places. A small grid ends
+/// sooner.
 Shape threads_for(const DeviceInfo& device, std::uint64_t size);
 
-/// For work that warms the caches itself, or does not depend on them. No launch goes unchecked.
+/// This verifier serves work that warms the caches itself, or does not depend on them. No launch
+/// goes unchecked.
 class UnwarmedVerifier : public Verifier {
 public:
   int warm_up(const WarmUp& warm_up) final {

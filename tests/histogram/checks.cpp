@@ -7,6 +7,8 @@
 #include "run/job.hpp"
 #include "support/catch.hpp"
 
+#include <fmt/ranges.h>
+
 #include <atomic>
 #include <cmath>
 #include <thread>
@@ -152,10 +154,44 @@ void check_random_problems(Sandbox& sandbox, const std::string& backend,
         "--seed [b=1,2,3] ",
         options, type, lower, upper);
     run_ok(sandbox, fmt::format("histogram {} even native {}", backend, problems));
-    run_ok(sandbox, fmt::format("histogram {} range native {} --table thresholds --levels "
+    run_ok(sandbox, fmt::format("histogram {} range native {} --table {} --levels "
                                 "[d=jittered,log,quadratic] --distribution [d=bits,zipf,sorted]",
-                                backend, problems));
+                                backend, problems,
+                                backend == "openmp" ? "thresholds" : "[thresholds,interpolation]"));
   }
+}
+
+void check_uneven_buckets(Sandbox& sandbox, const std::string& options) {
+  // The probe looks at the first 32 of each 500, which are all distinct. Of the rest, one third is
+  // out of range, and the others are equal.
+  std::vector<std::int32_t> samples((std::size_t{256} * 500) + 3);
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    const std::int32_t rest = i % 3 == 0 ? -1 : 7;
+    samples[i] = i % 500 < 32 ? static_cast<std::int32_t>(i) : rest;
+  }
+  sandbox.write("samples.bin", bytes_of(samples));
+  const std::string buckets = " --partition --chunk-size 50000" + options;
+  for (const char* kind : {"even", "range"}) {
+    run_ok(sandbox, fmt::format("histogram cuda-hip {} {} --input samples.bin --lower 0 --upper "
+                                "300007 --bins 130001 --buckets [32,512]",
+                                kind, buckets));
+    run_ok(sandbox,
+           fmt::format("histogram cuda-hip multi-{} {} --channels 5 --active-channels 3 "
+                       "--elements 30011 --bins 40009 --dtype [int16,float64] --entropy 0.811",
+                       kind, buckets));
+  }
+}
+
+void check_interpolation(Sandbox& sandbox, const std::string& options) {
+  const std::string command = "histogram cuda-hip range native --table interpolation" + options;
+  // Clusters at both ends and around zero, with steps of all sizes between them.
+  std::set<std::int64_t> levels;
+  for (std::int64_t i = 0; i < 700; ++i) {
+    levels.insert({-8'000'000 + i, i - 350, 8'000'000 - (3 * i), i * i * 13, -(i * i * i / 50)});
+  }
+  sandbox.write("levels.txt", fmt::format("{}\n", fmt::join(levels, "\n")));
+  run_ok(sandbox, command + " --levels-file levels.txt --elements 30011 --dtype "
+                            "[int32,int64,float32,float64] --distribution [bits,zipf,normal]");
 }
 
 void check_planted_gpu_histograms(Sandbox& sandbox, const std::string& options) {

@@ -19,6 +19,11 @@ std::string counts_of(Sandbox& sandbox, const std::string& command);
 void check_known_counts(Sandbox& sandbox, const std::string& backend, const std::string& options);
 void check_random_problems(Sandbox& sandbox, const std::string& backend,
                            const std::string& options);
+/// A GPU's buckets, with most samples in one of them, several chunks, and several channels.
+void check_uneven_buckets(Sandbox& sandbox, const std::string& options);
+/// A GPU's interpolation, with levels that no line fits.
+void check_interpolation(Sandbox& sandbox, const std::string& options);
+
 void check_planted_gpu_histograms(Sandbox& sandbox, const std::string& options);
 
 /// Runs several problems at once through one loaded kernel for each device, each on its own thread

@@ -222,6 +222,14 @@ TEST_CASE("32-bit arithmetic is exact up to its limits, and is not used beyond",
                 "--upper [1073741816,1073741817,1073741818,2^31]");
 }
 
+TEST_CASE("bins in float32 are exact up to their limit, and beyond it", "[histogram]") {
+  // Sorted samples take every value of the span. The span times one more than the bins is just
+  // under 2^21, and in the last point far above it.
+  run_ok("histogram openmp even --distribution sorted --elements 3e6 --lower 0 "
+         "--upper [n=20763,1448,699049,7,2999999] --bins [n=100,1447,2,299000,997]" +
+         quickly);
+}
+
 TEST_CASE("2^25 bins need no more scratch than is allowed", "[histogram]") {
   const CsvRow row =
       run_ok("histogram openmp even native --profile --elements 2^25 --bins 2^25 --threads 4")

@@ -13,6 +13,23 @@ TEST_CASE("a GPU's counts are exact", "[gpu][histogram-gpu]") {
   check_random_problems(sandbox, "cuda-hip", quickly);
 }
 
+TEST_CASE("buckets and interpolations verify on a GPU", "[gpu][histogram-gpu][sanitizer]") {
+  Sandbox sandbox;
+  check_uneven_buckets(sandbox, " --profile ");
+  check_interpolation(sandbox, " --profile ");
+}
+
+TEST_CASE("buckets keep within their scratch memory", "[gpu][histogram-gpu]") {
+  for (const char* kind : {"even", "range"}) {
+    for (const CsvRow& row : run_ok(fmt::format("histogram cuda-hip {} native --profile --dtype "
+                                                "float32 --elements [2^25,2^27] --bins 1e6",
+                                                kind))) {
+      CHECK(row.at("partition") == "True");
+      CHECK(number(row, "scratch-bytes") <= std::max(64e6, number(row, "elements") + 4e6));
+    }
+  }
+}
+
 TEST_CASE("planted histograms get no rate on a GPU", "[gpu][cuda][histogram-gpu]") {
   Sandbox sandbox;
   check_planted_gpu_histograms(sandbox, quickly);

@@ -24,25 +24,53 @@ TEST_CASE("packed counts survive their overflow", "[histogram-emulator]") {
                       one_shape);
 }
 
-TEST_CASE("buckets take spread samples, also those that overflow them", "[histogram-emulator]") {
+TEST_CASE("buckets take spread samples, and the cache takes the others", "[histogram-emulator]") {
+  EmulatedSandbox sandbox;
+  const std::string idle = sandbox.plant("histogram/bucket_counter.hpp", "count(part);", "");
+  for (const char* kind : {"even", "range --table bitmap"}) {
+    const std::string command =
+        fmt::format("histogram cuda-hip {} --partition --bins 300007 --elements 70001{}{}", kind,
+                    one_shape, idle);
+    check_wrong(sandbox.run(command), "wrong");
+    run_ok(sandbox, command + " --entropy 0.201");
+  }
+}
+
+TEST_CASE("buckets of any lengths verify", "[histogram-emulator]") {
+  EmulatedSandbox sandbox({64, true});
+  sandbox.environment["EMULATOR_UNITS"] = "3";
+  check_uneven_buckets(sandbox, " --profile ");
+}
+
+TEST_CASE("an interpolation is exact for any levels", "[histogram-emulator]") {
+  EmulatedSandbox sandbox;
+  check_interpolation(sandbox, one_shape);
+  check_wrong(sandbox.run("histogram cuda-hip range --table interpolation --elements 20011" +
+                          one_shape +
+                          sandbox.plant("histogram/interpolation.hpp", "take_step(bytes);", "")),
+              "wrong");
+}
+
+TEST_CASE("the table follows from the levels and the shared memory", "[histogram-emulator]") {
+  EmulatedSandbox sandbox;
+  const std::string command = "histogram cuda-hip range --list-points --elements 2e7 --lower 1 ";
+  const CsvRows rows = run_ok(
+      sandbox, command + "--upper [n=4000,2e9,2e9,2e9,2e9] --bins [n=1000,1000,1000,9000,90000] "
+                         "--levels [n=log,jittered,log,jittered,jittered]");
+  CHECK(cells(rows, "table") == "bitmap thresholds interpolation interpolation thresholds");
+  CHECK(rows.back().at("partition") == "True");
+  CHECK(cells(run_ok(sandbox, command + "--upper 2e9 --bins 9000" + sandbox.released_kernels()),
+              "table") == "thresholds");
+}
+
+TEST_CASE("the buckets' scratch memory lasts without a verifier", "[histogram-emulator]") {
   EmulatedSandbox sandbox;
   const std::string command =
-      "histogram cuda-hip even --partition --bins 300007 --lower 0 --upper 300007" + one_shape;
-  const std::string idle =
-      sandbox.plant("histogram/gpu_partition.cu", "atomicAdd(counts + (pair >> 16U), 1U);", "");
-  check_wrong(sandbox.run(command + "--elements 70001" + idle), "wrong");
-  run_ok(sandbox, command + "--elements 70001 --entropy 0.201" + idle); // the cache has counted
-
-  // The probe looks at the first 32 of each 500, which are all distinct. The rest are equal.
-  std::vector<std::int32_t> samples(std::size_t{256} * 500);
-  for (std::size_t i = 0; i < samples.size(); ++i) {
-    samples[i] = i % 500 < 32 ? static_cast<std::int32_t>(i) : 7;
-  }
-  sandbox.write("samples.bin", {reinterpret_cast<const char*>(samples.data()), 4 * samples.size()});
-  run_ok(sandbox, command + "--input samples.bin");
-  check_wrong(sandbox.run(command + "--input samples.bin" +
-                          sandbox.plant("histogram/gpu_partition.cu", "++spilled_;", "")),
-              "wrong");
+      "histogram cuda-hip even --partition --bins 300007 --elements 70001" + one_shape;
+  const std::string verified = counts_of(sandbox, command);
+  REQUIRE(sandbox.run(command + "--no-verify --save-counts unverified.csv").code == 0);
+  CHECK((sandbox.read("unverified.csv") == sandbox.read("counts.csv")));
+  CHECK(!verified.empty());
 }
 
 TEST_CASE("planted GPU histograms get no rate on the emulator", "[histogram-emulator]") {
@@ -70,7 +98,10 @@ TEST_CASE("a histogram's tuning that cannot work is refused", "[histogram-emulat
   for (const char* options :
        {"--bins 60000 --private-counts 32-bit", "--copies 3", "--copies 2 --private-counts cache",
         "--dtype uint8 --private-counts 8-bit", "--block-size 100", "--dtype f32 --table bitmap",
-        "--dtype int8 --shared-table", "--bins 1e6 --elements 1e7 --shared-table"}) {
+        "--dtype int8 --shared-table", "--bins 1e6 --elements 1e7 --shared-table",
+        "--table interpolation --shared-table", "--table interpolation --bins 20000",
+        "--buckets 32", "--partition --buckets 48", "--partition --bins 1e6 --buckets 16",
+        "--padded-counts --private-counts 8-bit"}) {
     INFO(options);
     CHECK(EmulatedSandbox().run(std::string("histogram cuda-hip range ") + options).code == 2);
   }

@@ -19,6 +19,22 @@ TEST_CASE("every CPU stencil verifies on random problems, or says why not",
   }
 }
 
+TEST_CASE("tuned verifies on contiguous columns that are not whole vectors", "[stencils]") {
+  const std::string layouts = "--layout [l=0,1] [l=1,0] 2 --dtype [l=float32,float64] ";
+  const std::string tuned_advection =
+      "stencils openmp vertical-advection tuned" + quickly + layouts;
+  // The sizes lie below, on and above whole vectors, along the columns and across them.
+  const std::string sizes = "--domain [n=1,16,17,35] [n=3,16,33,7] [n=16,17,31,48] --halo 2 2 0 ";
+  CHECK(run_ok(tuned_advection + sizes + "--vector-size [2,16] --all-components").size() == 16);
+  CHECK(run_ok(diffusion + layouts + sizes + "--vector-size [1,16]").size() == 16);
+  CHECK(run_ok(diffusion + layouts + sizes + "--block-size 3 5 8 --prefetch-distance 64").size() ==
+        8);
+  CHECK(run_ok(diffusion + "--layout 2 0 1 --prefetch-distance 64 " + sizes).size() == 4);
+
+  CHECK(cells(run_ok(tuned_advection + "--domain 9 4 3"), "vector-size") == "2 2");
+  check_refused(tuned_advection + "--domain 9 4 3 --vector-size 4", "at least that many levels");
+}
+
 TEST_CASE("the stencils are credited with their compulsory traffic, or sbench's", "[stencils]") {
   const std::string both = small + "--count-bytes [compulsory,sbench]";
   CHECK(cells(run_ok(copy + both), "bytes") == "1728 1728");
@@ -58,8 +74,8 @@ TEST_CASE("planted stencils are wrong, and the place is named", "[stencils]") {
                            const std::string& from, const std::string& to) {
     return sandbox.run(command + small + sandbox.plant("stencils/" + file, from, to));
   };
-  check_wrong(planted(copy, "cpu/loops.cpp", "write_row(grid",
-                      "if (*fields.output != *fields.input) write_row(grid"),
+  check_wrong(planted(copy, "cpu/loops.cpp", "write_row_in_vectors(grid",
+                      "if (*fields.output != *fields.input) write_row_in_vectors(grid"),
               "with a few results spoiled");
   check_wrong(planted(diffusion, "pointwise.hpp", "> 0 ? V{} : flux", "< 0 ? V{} : flux"),
               "wrong points");

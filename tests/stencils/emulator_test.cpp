@@ -42,11 +42,31 @@ TEST_CASE("a stencil's block that the GPU cannot run is invalid", "[stencils-emu
            {"basic copy --domain 2000 2000 600 --index-type int", "use int64"},
            {"horizontal-diffusion classic --block-size 8 8 1", "bx >= by + 2"},
            {"horizontal-diffusion j-scan-shuffle --block-size 32 8 1", "bx is 28 here"},
+           {"vertical-advection tuned --lane-levels 4", "in which k is contiguous"},
+           {"vertical-advection tuned --layout 0 1 2 --lane-levels 5", "a multiple of"},
            {"vertical-advection shared-mem --block-size 256 1", "bytes of shared memory"}}) {
     const Result result = EmulatedSandbox().run("stencils cuda-hip " + options);
     CHECK(result.code == 2);
     CHECK_CONTAINS(result.err, reason);
   }
+}
+
+TEST_CASE("lanes share contiguous columns of any length", "[stencils-emulator]") {
+  const std::string tuned = "stencils cuda-hip vertical-advection tuned --profile --layout 0 1 2 ";
+  for (const Schedule schedule : {Schedule{32, false}, {64, true}}) {
+    EmulatedSandbox sandbox(schedule);
+    const CsvRows rows =
+        run_ok(sandbox, tuned + "--domain 5 7 [n=1,65,128,137,513] --dtype [n=f32,f64,f32,f32,f64] "
+                                "--alignment [n=128,8,4,128,128] --all-components");
+    CHECK(cells(rows, "lane-levels") == "4 6 4 8 0");
+  }
+  EmulatedSandbox sandbox;
+  check_wrong(sandbox.run(tuned + "--domain 5 7 60" +
+                          sandbox.plant("stencils/gpu/advection/contiguous.cu",
+                                        "distance < column_lanes", "distance < 1")),
+              "wrong points");
+  CHECK(cells(run_ok(sandbox, tuned + "--domain 5 7 60" + sandbox.released_kernels()),
+              "lane-levels") == "0");
 }
 
 TEST_CASE("segments solve columns of any length", "[stencils-emulator]") {

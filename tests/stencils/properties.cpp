@@ -7,10 +7,12 @@
 namespace gbench::test {
 namespace {
 
+constexpr std::size_t sweep_length = 6;
+
 /// A range that moves with the others of its command.
 std::string sweep(Chance& choose, int least, int most) {
   Names values{std::to_string(least)};
-  while (values.size() < 6) {
+  while (values.size() < sweep_length) {
     values.push_back(std::to_string(choose.between(least, most)));
   }
   return "[n=" + join(values, ",") + "]";
@@ -98,29 +100,51 @@ std::string random_tuning(Chance& choose, const Benchmark& benchmark) {
          (on_cpu ? " --streaming-stores=[false,true] --threads [n=1,2,3,1,2,3]" : "");
 }
 
+/// Runs the sweep, and returns whether any of its points has verified. Each of the others must be
+/// refused for a reason that names an option.
+bool verifies_any_point(Sandbox& sandbox, const std::string& command) {
+  const Result result = sandbox.run(command + " -s");
+  INFO(command << '\n' << result.err);
+  REQUIRE(result.code == 0);
+  bool has_verified = false;
+  for (const CsvRow& row : result.rows()) {
+    const bool is_ok = row.at("status") == "ok";
+    has_verified = has_verified || is_ok;
+    CHECK(row.at("status") == (row.at("reason").empty() ? "ok" : "skipped"));
+    // CSV puts an apostrophe before a cell that a spreadsheet would take for a formula.
+    CHECK((is_ok || row.at("reason").starts_with("'--")));
+  }
+  return has_verified;
+}
+
 } // namespace
 
 void check_stencil_properties(Sandbox& sandbox, const std::string& path, unsigned round,
                               const std::string& options) {
+  constexpr int most_draws = 100;
   Chance choose(round);
-  std::map<std::string, int> statuses;
+  int benchmarks = 0;
   for (const Benchmark& benchmark : catalogue().benchmarks) {
     if (!benchmark.path.starts_with(path)) {
       continue;
     }
-    std::string command =
-        fmt::format("{} {} {}", benchmark.path, options, random_problem(choose, benchmark));
-    command += round > 0 ? " -s " + random_tuning(choose, benchmark) : "";
-    const Result result = sandbox.run(command);
-    INFO(command << '\n' << result.err);
-    CHECK(result.code == 0);
-    for (const CsvRow& row : result.code == 0 ? result.rows() : CsvRows{}) {
-      ++statuses[row.at("status")];
-      CHECK((row.at("status") == "ok") == row.at("reason").empty());
+    ++benchmarks;
+    const std::string command =
+        fmt::format("{} {} {} ", benchmark.path, options, random_problem(choose, benchmark));
+    INFO(command);
+    if (round == 0) {
+      CHECK(run_ok(sandbox, command).size() >= sweep_length);
+      continue;
     }
+    // A benchmark that refuses every tuning must not pass, so the draws go on until one runs.
+    int draws = 0;
+    while (draws < most_draws &&
+           !verifies_any_point(sandbox, command + random_tuning(choose, benchmark))) {
+      ++draws;
+    }
+    CHECK(draws < most_draws);
   }
-  // Refusing everything must not pass.
-  CHECK(2 * statuses["ok"] > statuses["skipped"]);
+  CHECK(benchmarks > 0);
 }
 
 } // namespace gbench::test

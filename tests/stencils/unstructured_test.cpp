@@ -6,10 +6,11 @@ namespace {
 
 const std::string basic = "unstructured openmp basic ";
 
-Result run_planted(const std::string& stencil, const std::string& from, const std::string& to) {
+Result run_planted(const std::string& stencil, const std::string& from, const std::string& to,
+                   const std::string& file = "cpu.cpp") {
   Sandbox sandbox;
   return sandbox.run(basic + stencil + " --domain 9 7 5 --nproma 4" + quickly +
-                     sandbox.plant("unstructured/cpu.cpp", from, to));
+                     sandbox.plant("unstructured/" + file, from, to));
 }
 
 TEST_CASE("every mesh stencil verifies in each kind of storage, open and periodic",
@@ -27,6 +28,13 @@ TEST_CASE("every mesh stencil verifies in each kind of storage, open and periodi
   CHECK(rows.size() == 12);
 }
 
+TEST_CASE("a mesh's copy verifies in runs of any length and alignment", "[unstructured]") {
+  run_ok(basic +
+         "copy --domain 71 61 5 --layout [l=2,2,0,1,1,0] [l=1,0,1,2,0,2] [l=0,1,2,0,2,1] "
+         "--nproma [n=3,16] --alignment [n=0,64] --tile-levels [n=5,2] --streaming-stores" +
+         quickly);
+}
+
 TEST_CASE("a mesh is credited with each field once", "[unstructured]") {
   // 4 x 3 vertices have 9 + 8 + 6 edges, or 36 if periodic.
   CHECK(cells(run_ok(basic + "all --domain 4 3 10 --skip-values=[true,false]" + quickly),
@@ -38,11 +46,11 @@ TEST_CASE("a wrong mesh kernel is caught", "[unstructured]") {
               "the output has");
   check_wrong(run_planted("nabla", "Real{0.5}", "Real{0.5001}"), "the first edge field has");
   check_wrong(
-      run_planted("copy", "const i64 count = shape.count;", "const i64 count = shape.count - 1;"),
+      run_planted("copy", "elements : shape.count;", "elements : shape.count - 1;", "copy.hpp"),
       "the first being 62 on level 0");
-  check_wrong(
-      run_planted("copy", "  *to = value;", "*to = value; to[1] = to[1] == to[1] ? to[1] : 0;"),
-      "the output");
+  check_wrong(run_planted("copy", "  *to = value;",
+                          "*to = value; to[1] = to[1] == to[1] ? to[1] : 0;", "field.hpp"),
+              "the output");
 }
 
 TEST_CASE("an impossible mesh is refused", "[unstructured]") {

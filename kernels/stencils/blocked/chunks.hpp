@@ -25,13 +25,13 @@ public:
     return (chunk * chunk_step_) + (j * j_step_) + (k * k_step_);
   }
 
-  /// Vector `n` of a chunk, or of its neighbours beyond its ends.
+  /// Loads vector `n` of a chunk, or of its neighbours beyond its ends.
   [[nodiscard]] MEMBER Lanes load(const Real* chunk, Index n) const {
     const Index further = floor_div(n, chunk_vectors);
     return vector(chunk + (further * chunk_step_) + ((n - (further * chunk_vectors)) * lanes));
   }
 
-  /// Vector `n`, moved along i by shifting lanes.
+  /// Loads vector `n`, moved along i by shifting lanes.
   template <int distance>
   [[nodiscard]] MEMBER Lanes load_shifted(const Real* chunk, Index n) const {
     constexpr Index whole = floor_div(distance, lanes);

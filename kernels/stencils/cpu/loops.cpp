@@ -19,7 +19,7 @@ DEVICE Index leading_offset(const Grid& grid) {
 }
 
 DEVICE void compute_piece(const Grid& grid, const Fields& fields, Index count) {
-  write_row(grid, fields.output, count, [&](auto access, Index place) {
+  write_row_in_vectors(grid, fields.output, count, [&](auto access, Index place) {
     if (PREFETCH_BYTES > 0 && starts_line(access, place)) {
       const Index ahead = place + prefetch_lanes;
       prefetch(fields.input + ahead + leading_offset(grid));
@@ -31,8 +31,8 @@ DEVICE void compute_piece(const Grid& grid, const Fields& fields, Index count) {
   });
 }
 
-/// One row in each of `planes`. It is a function of its own so that the loops around it take none
-/// of its registers.
+/// Computes one row in each of `planes`. It is a function of its own so that the loops around it
+/// take none of its registers.
 __attribute__((noinline, flatten)) static void compute_rows(const StencilArguments& arguments,
                                                             const Grid& shape, Index offset,
                                                             Index count, Index planes = 1) {
@@ -45,7 +45,8 @@ __attribute__((noinline, flatten)) static void compute_rows(const StencilArgumen
   };
   for (Index plane = 0;
        streaming && vector_part(count) < count && plane < planes && plane < STREAMS; ++plane) {
-    // The next row's tail, whose plain stores would otherwise hold up the streaming ones.
+    // This prefetches the next row's tail, whose plain stores would otherwise hold up the streaming
+    // ones.
     __builtin_prefetch(
         row.output + (plane * grid.stride(outer_axis)) + grid.stride(middle_axis) + count - 1, 1);
   }

@@ -1,13 +1,13 @@
 #pragma once
 
-// How threads share out the domain, and their own memory.
+// These helpers divide the domain among the threads, and give each its own memory.
 
 #include "stencils/cpu/vectors.hpp"
 
 struct Tile {
-  /// Of its first point.
+  /// The offset of the tile's first point.
   Index offset;
-  /// Along i, j and k; less than the block size at the domain's end.
+  /// The size along i, j and k. It is less than the block size at the domain's end.
   Index size[3];
   bool ends_row;
 };
@@ -72,13 +72,13 @@ private:
   Real* first_;
 };
 
-/// For the one vector in each line that a loop over `place` comes by.
+/// This is true for one vector in each cache line that a loop over `place` passes.
 template <class Access>
 DEVICE bool starts_line(const Access& /*access*/, Index place) {
   return Access::count >= line_lanes || (place & (line_lanes - 1)) == 0;
 }
 
-/// Into the second-level cache, which can have more lines on their way than the first.
+/// Prefetches into the second-level cache, which can have more lines on their way than the first.
 DEVICE void prefetch(const Real* address) {
   __builtin_prefetch(address, 0, 2);
 }

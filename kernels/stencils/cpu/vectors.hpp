@@ -19,7 +19,7 @@ constexpr bool streaming = STREAMING_STORES;
 constexpr Index real_bytes = sizeof(Real);
 constexpr Index line_lanes = 64 / real_bytes;
 
-/// A number or a vector, to and from a row of a field, or of a buffer with `adjacent`.
+/// Moves a number or a vector to and from a row of a field, or of a buffer with `adjacent`.
 template <class V, bool adjacent = lane_axis == inner_axis>
 struct Access {
   using Value = V;
@@ -41,7 +41,7 @@ struct Access {
     }
   }
 
-  /// For buffers, and for what is read again soon.
+  /// Use this for buffers, and for what is read again soon.
   MEMBER void keep(Real* to, const V& value) const {
     if constexpr (count == 1) {
       *to = value;
@@ -58,7 +58,7 @@ struct Access {
     }
   }
 
-  /// For results. With streaming stores, a vector's address must be aligned.
+  /// Use this for results. With streaming stores, a vector's address must be aligned.
   MEMBER void store(Real* to, const V& value) const {
     if constexpr (streaming && sizeof(V) >= 16) {
       constexpr auto part = lesser<Index>(count, widest_stream_bytes / sizeof(Real));
@@ -79,18 +79,24 @@ DEVICE Access<V> access_to(const Grid& grid) {
   return {grid.stride(lane_axis)};
 }
 
-template <int distance, int... lane>
-DEVICE Lanes shifted(Lanes low, Lanes high, std::integer_sequence<int, lane...> /*all*/) {
+/// Returns the given lanes of `low` and `high`, whose lanes are numbered in that order.
+template <int... lane>
+DEVICE Lanes shuffled(Lanes low, Lanes high) {
 #if VECTOR_SIZE <= 1
-  return distance == 0 ? low : high;
+  return (lane + ...) == 0 ? low : high;
 #elif defined(__clang__)
-  return __builtin_shufflevector(low, high, (lane + distance)...);
+  return __builtin_shufflevector(low, high, lane...);
 #else
-  return __builtin_shuffle(low, high, decltype(low < high){(lane + distance)...});
+  return __builtin_shuffle(low, high, decltype(low < high){lane...});
 #endif
 }
 
-/// The vector that starts `distance` lanes into `low`, and goes on in `high`.
+template <int distance, int... lane>
+DEVICE Lanes shifted(Lanes low, Lanes high, std::integer_sequence<int, lane...> /*all*/) {
+  return shuffled<(lane + distance)...>(low, high);
+}
+
+/// Returns the vector that starts `distance` lanes into `low`, and goes on in `high`.
 template <int distance>
 DEVICE Lanes shifted(Lanes low, Lanes high) {
   return shifted<distance>(low, high, std::make_integer_sequence<int, lanes>{});
@@ -104,11 +110,22 @@ DEVICE Real last_lane(const Lanes& vector) {
   return load_vector<Real>(reinterpret_cast<const Real*>(&vector) + lanes - 1);
 }
 
-/// How much of a row is done in vectors. A line that got both streaming and plain stores would go
-/// to memory twice.
+/// Returns how much of a row is done in vectors. A line that got both streaming and plain stores
+/// would go to memory twice.
 DEVICE Index vector_part(Index count) {
   const Index unit = streaming && count > line_lanes ? greater(lanes, line_lanes) : lanes;
   return count / unit * unit;
+}
+
+/// Stores the vector at `x` of a row, whose first `whole` points are whole vectors.
+DEVICE void store_at(Real* row, Index x, Index whole, Index width, Lanes value) {
+  constexpr Access<Lanes, true> vector;
+  if (__builtin_expect(static_cast<long>(x < whole), 1) != 0) {
+    vector.store(row + x, value);
+  } else {
+    const Lanes copy = value;
+    vector.keep_first(lesser(lanes, width - x), row + x, copy);
+  }
 }
 
 /// Calls `visit(access, place)` over [0, count): with vectors, and then with single numbers.
@@ -124,7 +141,8 @@ DEVICE void for_row_in_order(const Grid& grid, Index count, Visit visit) {
   }
 }
 
-/// The same, or without explicit vectors one loop for the compiler to vectorise.
+/// Does the same as for_row_in_order. Without explicit vectors it is one loop for the compiler to
+/// vectorise.
 template <class Visit>
 DEVICE void for_row(const Grid& grid, Index count, Visit visit) {
   if constexpr (explicit_vectors) {
@@ -159,19 +177,42 @@ DEVICE void stream_through_buffer(const Grid& grid, Real* row, Index count, Comp
   }
 }
 
+/// Without this, the plain stores of a row's tail would hold up the next row's streaming ones.
+DEVICE void prefetch_tail(Real* row, Index count) {
+  if (streaming && vector_part(count) < count) {
+    __builtin_prefetch(row + count - 1, 1);
+  }
+}
+
 /// Stores `compute(access, place)` over a row of results.
 template <class Compute>
 DEVICE void write_row(const Grid& grid, Real* row, Index count, Compute compute) {
   if constexpr (streaming && !explicit_vectors) {
     stream_through_buffer(grid, row, count, compute);
   } else {
-    if (streaming && vector_part(count) < count) {
-      // Otherwise the tail's plain stores would hold up the next row's streaming ones.
-      __builtin_prefetch(row + count - 1, 1);
-    }
+    prefetch_tail(row, count);
     for_row(grid, count, [&](auto access, Index place) {
       access.store(row + (place * access.stride), compute(access, place));
     });
+  }
+}
+
+/// Does the same as write_row, but computes the tail in vectors too, which matters for short rows.
+/// The last vector reaches beyond the row, so `compute` must store nothing itself.
+template <class Compute>
+DEVICE void write_row_in_vectors(const Grid& grid, Real* row, Index count, Compute compute) {
+  if constexpr (lanes > 1 && lane_axis == inner_axis) {
+    prefetch_tail(row, count);
+    const Index whole = vector_part(count);
+    for (Index place = 0; place < whole; place += lanes) {
+      Access<Lanes>{}.store(row + place, compute(Access<Lanes>{}, place));
+    }
+#pragma GCC unroll 1
+    for (Index place = whole; place < count; place += lanes) {
+      store_at(row, place, whole, count, compute(Access<Lanes>{}, place));
+    }
+  } else {
+    write_row(grid, row, count, compute);
   }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// What all GPU stencils start from.
+// All GPU stencils build on this file.
 // Constants: THREADS, and BLOCK_I, BLOCK_J and BLOCK_K, the tile of points that a block owns.
 
 #include "common/gpu_pack.hpp"
@@ -8,8 +8,8 @@
 
 #define STENCIL_KERNEL                                                                             \
   KERNEL void __launch_bounds__(THREADS) stencil_kernel(StencilArguments arguments)
-/// For threads with many loads: the compiler spends registers on issuing them early, at the cost
-/// of fewer threads on a multiprocessor.
+/// Use this for threads with many loads. The compiler spends registers on issuing them early, at
+/// the cost of fewer threads on a multiprocessor.
 #define EAGER_STENCIL_KERNEL                                                                       \
   KERNEL void __launch_bounds__(THREADS, 1) stencil_kernel(StencilArguments arguments)
 
@@ -25,7 +25,7 @@ DEVICE constexpr int block_size(int axis) {
   return pick(axis, block_i, block_j, block_k);
 }
 
-/// Along x, y or z.
+/// `dimension` selects x, y or z.
 DEVICE Index block_index(const StencilArguments& arguments, int dimension) {
   return static_cast<Index>(arguments.first_block[dimension]) +
          pick(dimension, static_cast<int>(blockIdx.x), static_cast<int>(blockIdx.y),

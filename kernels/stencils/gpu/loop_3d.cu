@@ -7,7 +7,7 @@ STENCIL_KERNEL {
   constexpr int columns = turns_along(inner_axis);
   constexpr int rows = turns_along(middle_axis);
   for_turns<i64{columns} * rows * turns_along(outer_axis)>([&](auto turn) {
-    // One test for all axes, since each branch would delay the loads.
+    // There is one test for all axes, since each branch would delay the loads.
     Index offset = 0;
     bool inside = true;
     const auto go_along = [&](int axis, int dimension, int own_turn) {

@@ -1,7 +1,8 @@
 // Each thread takes a brick of adjacent points: one vector wide, and some rows and planes deep.
 // The loads and the intermediate results that its points share are made once, in registers.
-// Constants: ALIGNED, whether every row starts on a vector's boundary; and BAND, how many blocks of
-// rows go through all planes before the next ones start, or 0 for all of them.
+// Constants: ALIGNED, whether every row starts on a vector's boundary; RAGGED, whether rows end
+// within a sector; and BAND, how many blocks of rows go through all planes before the next ones
+// start, or 0 for all of them.
 
 #include "stencils/gpu/loops.hpp"
 
@@ -62,8 +63,24 @@ DEVICE void compute_brick(const Grid& grid, const Fields& fields, Index width) {
   }
 }
 
-EAGER_STENCIL_KERNEL {
+/// A store into a part of a sector that is not in the cache is slow, since the memory must merge it
+/// with the rest. So the last sectors of rows that come a little later are fetched now.
+DEVICE void fetch_row_ends(const StencilArguments& arguments, const Grid& grid, Index offset) {
+  constexpr Index distance = 1'000'000 / sizeof(Real);
+  const Index unit = grid.stride(grid.stride(outer_axis) < distance ? outer_axis : middle_axis);
+  const i64 ahead = i64{offset} + ((distance / unit + 1) * unit);
+#pragma unroll
+  for (int number = 0; number < brick_rows * brick_planes; ++number) {
+    const i64 end = ahead + (i64{number % brick_rows} * grid.stride(middle_axis)) +
+                    (i64{number / brick_rows} * grid.stride(outer_axis));
+    if (end < grid.flat_size()) {
+      prefetch_block(static_cast<const Real*>(arguments.output) + (end & -i64{16 / sizeof(Real)}),
+                     16);
+    }
+  }
+}
 
+EAGER_STENCIL_KERNEL {
   const Grid grid(arguments);
   Index offset = 0;
   const auto room_along = [&](int axis, Index block) {
@@ -80,6 +97,9 @@ EAGER_STENCIL_KERNEL {
   const Index depth = room_along(outer_axis, BAND > 0 ? y / band : z);
   if (stencil == Stencil::empty || width <= 0) {
     return;
+  }
+  if (RAGGED && width <= lanes) {
+    fetch_row_ends(arguments, grid, offset);
   }
   if (height >= brick_rows && depth >= brick_planes) {
     compute_brick<brick_rows, brick_planes>(grid, Fields(arguments, offset), width);

@@ -1,6 +1,6 @@
 #pragma once
 
-// For the loops whose threads take several points of a block's tile.
+// These helpers serve the loops whose threads take several points of a block's tile.
 // Constants: THREADS_I, THREADS_J and THREADS_K.
 
 #include "stencils/gpu/block.hpp"
@@ -27,7 +27,7 @@ DEVICE void for_turns(Visit visit) {
 /// Where a thread is along one axis in one of its turns.
 struct Place {
   Index index;
-  /// Of the block's tile, and of `size`.
+  /// Whether the place lies within the block's tile, and within `size`.
   bool is_inside;
 
   MEMBER Place(int axis, Index block, int turn, int thread, Index size) {

@@ -20,7 +20,8 @@ const Real fraction{{.name = "fraction",
 
 constexpr std::uint64_t tile_bytes = burn_tile_words * sizeof(u64);
 
-/// What one launch takes. Rounding the memory down to whole segments leaves out a 64th at most.
+/// Returns the bytes that one launch covers. Rounding the memory down to whole segments leaves out
+/// a 64th at most.
 std::uint64_t segment_bytes(std::uint64_t bytes, const DeviceInfo& device) {
   const std::uint64_t most = (device.kind == DeviceKind::gpu ? 1024 : 256) * mebibyte;
   return std::clamp(std::bit_floor(bytes / 64), tile_bytes, most);
@@ -81,7 +82,7 @@ public:
 
   Faults check_interval(bool is_last, const std::function<void()>& note_progress) override {
     Faults faults = take_faults();
-    faults.add(try_planted_bit());
+    faults.add(test_injected_fault());
     // The kernel reads back only what it has written itself, so other code looks at that too.
     for (std::uint64_t place = 0; place < (is_last ? segments_ : 1); ++place) {
       const std::uint64_t segment = (segment_of(launches_ - 1) + place) % segments_;
@@ -99,7 +100,8 @@ private:
     return 1 + (launch / segments_);
   }
 
-  /// The segment at that place in a sweep's order, and also the place of that segment.
+  /// Returns the segment at that place in a sweep's order. The mapping is its own inverse, so it
+  /// also gives the place of a segment.
   [[nodiscard]] std::uint64_t in_order_of(std::uint64_t sweep, std::uint64_t place) const {
     return sweep_number(sweep, seed_).descends ? segments_ - 1 - place : place;
   }
@@ -152,7 +154,7 @@ private:
   Faults take_faults() { return faults_of(take_wrong_words()); }
 
   /// A kernel that checks nothing would find nothing. So one more launch meets a flipped bit.
-  Faults try_planted_bit() {
+  Faults test_injected_fault() {
     const u64 draw = mixed_seed(seed_, launches_);
     const u64 index = (segment_of(launches_) * segment_words_) + (draw % segment_words_);
     const u64 flipped = burn_word(sweep_number(sweep_of(launches_) - 1, seed_).pattern, index) ^

@@ -16,7 +16,7 @@ static_assert(address_factor * inverse_factor == 1);
 
 constexpr u64 all_ones = ~u64{0};
 
-/// Empty unless the word holds another word's address pattern.
+/// Returns an empty text unless the word holds another word's address pattern.
 std::string describe_alias(const WrongWord& wrong, std::uint64_t words) {
   for (const u64 content : {wrong.actual, ~wrong.actual}) {
     const u64 other = (content * inverse_factor) - 1;

@@ -14,7 +14,7 @@ namespace gbench::burn {
 inline constexpr std::uint64_t sweeps_of_pass = 7;
 
 struct Sweep {
-  /// Follows "in" in a message.
+  /// This text follows "in" in a message.
   const char* name;
   BurnPattern pattern;
   bool descends = false;
@@ -23,8 +23,8 @@ struct Sweep {
 /// Sweep 0 is the first filling.
 Sweep sweep_number(std::uint64_t number, std::uint64_t seed);
 
-/// The place and the bits of the lowest one, and an address bit if one shows to be at fault. There
-/// must be at least one, in a memory of `words`.
+/// Describes the place and the bits of the lowest wrong word, and names an address bit if one
+/// appears to be at fault. `wrong` must not be empty, and `words` is the size of the memory.
 std::string describe_wrong_words(std::span<const WrongWord> wrong, std::uint64_t words);
 
 } // namespace gbench::burn

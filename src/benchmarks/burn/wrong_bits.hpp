@@ -8,7 +8,7 @@
 
 namespace gbench::burn {
 
-/// Such as "expected 0x0f, got 0x0e, so bit 0 is wrong".
+/// Returns a text such as "expected 0x0f, got 0x0e, so bit 0 is wrong".
 template <class Word>
 std::string describe_bits(Word expected, Word actual) {
   const Word wrong = expected ^ actual;

@@ -13,10 +13,10 @@ class Chains {
 public:
   Chains(const NumberType& type, std::uint32_t chains, bool has_zeros, std::uint64_t seed);
 
-  /// As VectorArguments::inputs, with the columns moved left by `shift`.
+  /// Returns the data for VectorArguments::inputs, with the columns moved left by `shift`.
   [[nodiscard]] std::vector<std::byte> inputs(std::uint32_t shift) const;
 
-  /// For each column, what a lane adds to its checksum after that many steps.
+  /// Returns, for each column, what a lane adds to its checksum after that many steps.
   [[nodiscard]] std::vector<std::uint32_t> checksums(std::uint64_t step_count,
                                                      Rounding rounding) const;
 

@@ -10,13 +10,13 @@ namespace gbench::compute {
 class GemmData : public UnwarmedVerifier {
 public:
   static Program program();
-  /// It is a double, so that it does not overflow.
+  /// The result is a double, so that it does not overflow.
   static double memory_bytes(const NumberType& type, const Tuple& shape);
 
   GemmData(const Point& point, const Tuple& shape, Device& device);
 
   [[nodiscard]] const MatrixProduct& product() const { return product_; }
-  /// Each matrix once.
+  /// Returns the traffic of a product, which counts each matrix once.
   [[nodiscard]] std::uint64_t bytes() const;
 
   void prepare(const Preparation& preparation) override;

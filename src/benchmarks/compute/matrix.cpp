@@ -198,7 +198,7 @@ Plan check_matrix(Point point, const DeviceInfo& device) {
     point.refuse(warpgroups, "with wgmma a multiprocessor has registers for 3");
   }
   const double peak = peak_operations(device, Pipeline::matrix, point[dtype]);
-  // A guess at the rate of a card whose tensor cores are unknown.
+  // The rate of a card whose tensor cores are unknown is a guess.
   const double bytes = type_of(point).format.bytes;
   const double rate =
       peak > 0 ? peak : std::max(device.units, 1) * 1.5e9 * (bytes == 8 ? 32 : 2048 / bytes);

@@ -15,7 +15,7 @@ struct NumberType {
   std::string name;
   Names aliases;
   NumberFormat format;
-  /// The compute capability from which tensor cores have it. 0 if none do.
+  /// The compute capability from which tensor cores have the type, or 0 if none do.
   int first_matrix_capability;
 
   [[nodiscard]] bool is_float() const { return format.exponent_bits > 0; }
@@ -35,7 +35,7 @@ void check_matrix_type(const Point& point, int capability);
 void choose_steps(Point& point, double step_operations, double operations_per_second,
                   double seconds, std::int64_t unit);
 
-/// Its one row is named after the last word of the benchmark's path.
+/// Returns a plan with one row, which is named after the last word of the benchmark's path.
 Plan plan_of(const Point& point, const std::string& name, std::uint64_t memory_bytes = 0);
 
 /// Sets the operations, their unit, and the peak and what follows from it.

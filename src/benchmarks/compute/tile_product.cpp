@@ -15,8 +15,8 @@ NumberFormat accumulator_of(const NumberType& type) {
   return number_type(type.format.bytes == 8 ? "float64" : "float32").format;
 }
 
-/// What each term may lose, as a share of the largest sum. Tensor cores cut bits off and do not
-/// round. For float8 they keep only 14.
+/// Returns what each term may lose, as a share of the largest sum. Tensor cores cut bits off and do
+/// not round. For float8 they keep only 14.
 double term_error(const NumberType& type) {
   if (type.format.bytes == 1) {
     return type.is_float() ? 0x1p-13 : 0;

@@ -17,13 +17,13 @@ public:
 
   TileProduct(const NumberType& type, std::uint32_t b_rows, Inputs inputs, std::uint64_t seed);
 
-  /// As MatrixArguments::operands, with the rows of A moved up by `shift`.
+  /// Returns the data for MatrixArguments::operands, with the rows of A moved up by `shift`.
   [[nodiscard]] std::vector<std::byte> operands(std::uint32_t shift) const;
   [[nodiscard]] std::size_t product_bytes() const { return values_.size() * result_.bytes; }
 
   /// Compares a product of those operands with the host's.
   [[nodiscard]] Mismatch compare(const std::vector<std::byte>& product, std::uint32_t shift) const;
-  /// For each thread of a group, the sum of the words of its part of the product.
+  /// Returns, for each thread of a group, the sum of the words of its part of the product.
   [[nodiscard]] std::vector<std::uint32_t>
   sums_of_threads(const std::vector<std::byte>& product) const;
 

@@ -181,7 +181,7 @@ Plan check_vector(Point point, const DeviceInfo& device) {
   if (device.kind == DeviceKind::cpu) {
     choose_vector_size(point, device);
     point.choose(chains, device.has(Feature::neon) ? 20 : 12);
-    // Two multiply-adds a cycle at 3 GHz.
+    // This assumes two multiply-adds a cycle at 3 GHz.
     rate = 12e9 * static_cast<double>(all_lanes(point, device));
   } else {
     point.choose(chains, 8);

@@ -1,5 +1,8 @@
 #include "benchmarks/histogram/binning.hpp"
 
+#include "benchmarks/arithmetic.hpp"
+#include "benchmarks/histogram/levels.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -10,9 +13,11 @@ namespace gbench::histogram {
 
 const Text option::table{
     {.name = "table",
-     .help = "What finds a sample's bin: a bit for each integer, or a level for each cell",
-     .when_unset = "the smaller",
-     .choices = {{"bitmap"}, {"thresholds"}}}};
+     .help =
+         "What finds a sample's bin: a bit for each integer, a level for each cell, or on a GPU "
+         "lines through the levels",
+     .when_unset = "the smaller of the first two, unless only the third is fast",
+     .choices = {{"bitmap"}, {"thresholds"}, {"interpolation"}}}};
 
 namespace {
 
@@ -67,10 +72,41 @@ EvenScale float_scale(const Problem& problem, std::uint32_t steps) {
 }
 
 std::string name_of(Lookup lookup) {
-  return Names{"even", "search", "bitmap", "thresholds"}.at(static_cast<std::size_t>(lookup));
+  return Names{"even", "search", "bitmap", "thresholds", "interpolation"}.at(
+      static_cast<std::size_t>(lookup));
+}
+
+/// Whether many samples may fall into cells with several levels, which must then be bisected.
+bool has_crowded_cells(const Point& point, const Problem& problem) {
+  const Exact cell = (problem.upper - problem.lower) / threshold_cells(problem);
+  const std::vector<Rank> levels = levels_of(point);
+  const auto is_narrow = [&](Rank low, Rank high) {
+    return problem.type.value_at(high) - problem.type.value_at(low) < cell;
+  };
+  return std::ranges::adjacent_find(levels, is_narrow) != levels.end();
+}
+
+/// A table with one look-up is the fastest, but only while it lies in shared memory.
+bool prefers_interpolation(const Point& point, const Problem& problem, const DeviceInfo& device,
+                           bool is_dense) {
+  // Each block builds its own, which takes as long as counting this many samples.
+  const std::uint64_t building = std::uint64_t{16} * std::max(problem.bins, 2048U);
+  const std::uint64_t least_counts =
+      std::max(round_up(problem.slots(), 128), interpolation_workspace_bytes);
+  if (problem.pixels * problem.active_channels < building * static_cast<u64>(device.units) ||
+      interpolation_bytes(problem, problem.bins) + least_counts > device.max_shared_bytes) {
+    return false;
+  }
+  const Rank cells = is_dense ? bitmap_cells(problem) : threshold_cells(problem);
+  return ((cells + 4) * entry_bytes(problem)) + least_counts > device.max_shared_bytes ||
+         (!is_dense && has_crowded_cells(point, problem));
 }
 
 } // namespace
+
+std::uint64_t interpolation_bytes(const Problem& problem, std::uint64_t bins) {
+  return (interpolation_pieces * sizeof(u64)) + round_up(bins * problem.type->bytes, 16);
+}
 
 Parameters binning_parameters(Kind kind) {
   return takes_levels(kind) ? Parameters{&option::table} : Parameters{};
@@ -86,12 +122,27 @@ void check_byte_counts(const Point& point, const Problem& problem, const Text& w
   }
 }
 
-void choose_table(Point& point, const Problem& problem) {
+void choose_table(Point& point, const Problem& problem, const DeviceInfo& device,
+                  bool may_interpolate) {
   if (!problem.has_levels || counts_values(problem)) {
     point.refuse(option::table, "bytes are counted by value, and need none");
     return;
   }
   const bool dense = !problem.type->floating && bitmap_cells(problem) <= threshold_cells(problem);
+  const auto is_released = [&](const char* file) {
+    return keeps_earlier_kernel(point, file, "histogram/interpolation.hpp");
+  };
+  if (device.kind != DeviceKind::gpu || is_released("histogram/gpu_native.cu") ||
+      is_released("histogram/gpu_partition.cu")) {
+    if (point.value_or(option::table, "") == "interpolation") {
+      point.refuse(option::table, device.kind == DeviceKind::gpu
+                                      ? "the kernel in --kernel-dir has no interpolation"
+                                      : "only a GPU interpolates");
+    }
+  } else if (!point.has(option::table) && may_interpolate &&
+             prefers_interpolation(point, problem, device, dense)) {
+    point.set(option::table, "interpolation");
+  }
   if (point.choose(option::table, dense ? "bitmap" : "thresholds") == "bitmap" &&
       (problem.type->floating || bitmap_cells(problem) * entry_bytes(problem) > max_table_bytes)) {
     point.refuse(option::table, fmt::format("it needs integers, in a range of at most {} values",
@@ -104,6 +155,9 @@ Table table_of(const Point& point) {
   if (!point.has(option::table)) {
     return {.lookup = problem.has_levels ? Lookup::search : Lookup::even};
   }
+  if (point[option::table] == "interpolation") {
+    return {.lookup = Lookup::interpolation};
+  }
   const bool bitmap = point[option::table] == "bitmap";
   const std::uint32_t cells =
       bitmap ? static_cast<std::uint32_t>(bitmap_cells(problem)) : threshold_cells(problem);
@@ -114,9 +168,9 @@ Table table_of(const Point& point) {
           .entry_bytes = entry_bytes(problem)};
 }
 
-Program binning_program(const std::string& file, const Names& entry_points, const Point& point) {
+Program binning_program(const std::string& file, const Names& entry_points, const Point& point,
+                        const Table& table) {
   const Problem problem(point);
-  const Table table = table_of(point);
   Program program{
       .file = file,
       .constants = {{"SAMPLE", problem.type->signed_kernel_type()},

@@ -11,10 +11,14 @@ namespace option {
 extern const Text table;
 } // namespace option
 
-/// The most scratch memory that native kernels take, in all.
+/// The most scratch memory that native kernels take, in all. Only buckets take more, of a large
+/// input.
 inline constexpr std::uint64_t max_scratch_bytes = 64'000'000;
 
-/// The look-up table that each call builds from the levels. It may be empty.
+inline constexpr std::uint64_t interpolation_workspace_bytes = interpolation_pieces * sizeof(u64);
+
+/// The look-up table that each call builds from the levels. It is empty for even bins, for bytes,
+/// and for an interpolation, which needs no global memory.
 struct Table {
   Lookup lookup = Lookup::even;
   std::uint32_t cells = 0;
@@ -26,15 +30,20 @@ struct Table {
 
 /// --table, for the kinds that have levels.
 Parameters binning_parameters(Kind kind);
-void choose_table(Point& point, const Problem& problem);
+/// Without `may_interpolate`, an interpolation is used only if the user names it.
+void choose_table(Point& point, const Problem& problem, const DeviceInfo& device,
+                  bool may_interpolate = false);
 Table table_of(const Point& point);
+/// The shared memory that an interpolation over so many bins takes.
+std::uint64_t interpolation_bytes(const Problem& problem, std::uint64_t bins);
 
 /// Bytes are counted by value, in 256 places a channel; other samples by bin.
 bool counts_values(const Problem& problem);
 /// Refuses for bytes any `width` of private counts but 32-bit.
 void check_byte_counts(const Point& point, const Problem& problem, const Text& width);
 
-Program binning_program(const std::string& file, const Names& entry_points, const Point& point);
+Program binning_program(const std::string& file, const Names& entry_points, const Point& point,
+                        const Table& table);
 /// All but the table's address, and the private counts.
 HistogramArguments binning_arguments(const Data& data, const Table& table);
 

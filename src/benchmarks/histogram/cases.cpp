@@ -52,8 +52,8 @@ Case make_case(const Point& point, Device& device, const Implementation& impleme
   }
   return {.launch = call.launch,
           .verifier = point[options::verify]
-                          ? make_verifier(point, device, data, Leeway(point, device.info(), code),
-                                          call.scratch)
+                          ? make_verifier(point, device, data,
+                                          CountTolerance(point, device.info(), code), call.scratch)
                           : nullptr,
           .save = [data](const auto& write) { write_counts(*data, write); },
           .results =
@@ -88,9 +88,9 @@ Benchmark declare(Kind kind, Benchmark benchmark, const Implementation& implemen
     const Problem resolved(point);
     const std::uint64_t scratch = implementation.tune(point, resolved, device);
     Plan plan{.point = point,
-              .memory_bytes = Data::memory_bytes(resolved) +
-                              Reference::memory_bytes(resolved, Leeway(point, device, code)) +
-                              scratch,
+              .memory_bytes =
+                  Data::memory_bytes(resolved) +
+                  Reference::memory_bytes(resolved, CountTolerance(point, device, code)) + scratch,
               .cases = {{name_of(kind), point}},
               .saved_to = point.has(option::save_counts) ? &option::save_counts : nullptr};
     for (const Text* file : {&option::input, &option::levels_file}) {

@@ -41,7 +41,7 @@ std::int64_t private_bits(const Point& point) {
   return point[private_counts] == "none" ? 0 : std::stol(point[private_counts]);
 }
 
-/// Of one copy.
+/// Returns the size of one copy of the pairs' table.
 std::uint64_t pair_bytes(const Problem& problem) {
   return 2 * places(problem) * (places(problem) / problem.active_channels);
 }
@@ -64,9 +64,11 @@ std::string best_width(const Point& point, const Problem& problem) {
   if (counts_values(problem) || wide_bytes <= std::min(room, second_level_cache_bytes)) {
     return "32-bit";
   }
-  const bool repaid = places(problem) <= 8 * problem.pixels * problem.active_channels / threads;
-  return point.has(copies) || (repaid && round_up(places(problem), page_bytes) <= room) ? "8-bit"
-                                                                                        : "none";
+  const bool is_amortized =
+      places(problem) <= 8 * problem.pixels * problem.active_channels / threads;
+  return point.has(copies) || (is_amortized && round_up(places(problem), page_bytes) <= room)
+             ? "8-bit"
+             : "none";
 }
 
 void choose_pairs(Point& point, const Problem& problem) {
@@ -76,21 +78,21 @@ void choose_pairs(Point& point, const Problem& problem) {
   const std::uint64_t threads = point.count(options::threads);
   const std::uint64_t bytes =
       pair_bytes(problem) * static_cast<std::uint64_t>(point.value_or(copies, 2));
-  const bool pays = bytes <= std::min(usual_bytes, max_scratch_bytes / 2 / threads) &&
-                    problem.pixels / threads >= 2 * bytes;
-  if (point.choose(pairs, is_possible && pays) && !is_possible) {
+  const bool is_faster = bytes <= std::min(usual_bytes, max_scratch_bytes / 2 / threads) &&
+                         problem.pixels / threads >= 2 * bytes;
+  if (point.choose(pairs, is_possible && is_faster) && !is_possible) {
     point.refuse(pairs, "it needs 32-bit private counts, and fewer than 1024 bins in all");
   }
 }
 
-/// The conditions of kernels/histogram/cpu_short_span.hpp.
+/// Whether the problem meets the conditions of kernels/histogram/cpu_short_span.hpp.
 bool has_short_span(const Problem& problem) {
   return !problem.has_levels && !problem.type->floating && !counts_values(problem) &&
          problem.last - problem.first < Rank{1} << 30U && problem.bins <= 1U << 20U;
 }
 
-std::uint64_t tune(Point& point, const Problem& problem, const DeviceInfo& /*device*/) {
-  choose_table(point, problem);
+std::uint64_t tune(Point& point, const Problem& problem, const DeviceInfo& device) {
+  choose_table(point, problem, device);
 
   const std::string width = point.choose(private_counts, best_width(point, problem));
   check_byte_counts(point, problem, private_counts);
@@ -106,12 +108,16 @@ std::uint64_t tune(Point& point, const Problem& problem, const DeviceInfo& /*dev
 }
 
 Program program(const Point& point) {
-  Program program = binning_program("histogram/cpu_native.cpp", {"histogram_count"}, point);
-  program.constants.insert(program.constants.end(),
-                           {{"PRIVATE_BITS", private_bits(point)},
-                            {"COPIES", point.value_or(copies, 1)},
-                            {"PAIRS", point[pairs]},
-                            {"SHORT_SPAN", has_short_span(Problem(point))}});
+  const Problem problem(point);
+  Program program =
+      binning_program("histogram/cpu_native.cpp", {"histogram_count"}, point, table_of(point));
+  program.constants.insert(
+      program.constants.end(),
+      {{"PRIVATE_BITS", private_bits(point)},
+       {"COPIES", point.value_or(copies, 1)},
+       {"PAIRS", point[pairs]},
+       {"SHORT_SPAN", has_short_span(problem)},
+       {"EXACT_IN_FLOAT", (problem.last - problem.first + 1) * (problem.bins + 1) <= 1 << 21}});
   // Otherwise a comparison of floats keeps the loop from being vectorised.
   program.flags = {"-fno-trapping-math"};
   return program;

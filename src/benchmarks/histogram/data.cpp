@@ -16,7 +16,7 @@ namespace {
 
 /// Pixels that follow the samples. They lie in the range, so a kernel that reads on counts them.
 constexpr std::uint64_t guard_pixels = 256;
-/// Bounds the host memory that a transfer takes.
+/// This bounds the host memory that a transfer takes.
 constexpr std::uint64_t part_bytes = std::uint64_t{8} << 20U;
 
 Buffer upload(Device& device, const std::string& bytes) {
@@ -243,7 +243,7 @@ void Data::make_samples(std::byte* to, std::uint64_t begin, std::uint64_t end) c
     part.stored_from = begin;
     return part;
   };
-  // Also before a file is loaded, so that each thread is the first to touch its own pages.
+  // The fill also precedes loading a file, so that each thread is the first to touch its own pages.
   fill(placed(begin, first_guard), distribution_of(point_), anded_words(point_));
   fill(placed(first_guard, end), Distribution::bits, 1);
   if (!point_.has(option::input)) {

@@ -7,10 +7,10 @@ namespace gbench::histogram {
 
 Program verifier_program(const Point& point);
 
-/// The values as they lie in memory.
+/// Returns the values as they lie in memory.
 std::string encode(const std::vector<Rank>& values, const SampleType& type);
 
-/// A point's samples, levels and counts on their device, and the proof that a kernel left alone
+/// Holds a point's samples, levels and counts on their device, and checks that a kernel left alone
 /// what it may not write.
 class Data {
 public:
@@ -21,14 +21,14 @@ public:
 
   [[nodiscard]] const Problem& problem() const { return problem_; }
   [[nodiscard]] std::byte* samples() const { return samples_.get(); }
-  /// Where the samples of the next call start.
+  /// Returns where the samples of the next call start.
   [[nodiscard]] std::byte* samples_to_count() const { return samples() + displacement_; }
   /// Makes calls leave out the first samples, and take some from behind the input's end instead.
   void displace(bool is_displaced);
-  /// Null for even bins, as is the reference's own copy.
+  /// Both return null for even bins. The reference has its own copy of the levels.
   [[nodiscard]] std::byte* levels() const { return levels_.get(); }
   [[nodiscard]] std::byte* reference_levels() const { return reference_levels_.get(); }
-  /// The levels that the options give. Empty for even bins.
+  /// Returns the levels that the options give. The list is empty for even bins.
   [[nodiscard]] const std::vector<Rank>& level_ranks() const { return level_ranks_; }
   [[nodiscard]] std::byte* counts() const;
   [[nodiscard]] Stretch stretch(std::uint64_t begin, std::uint64_t end) const;
@@ -36,7 +36,7 @@ public:
   void fill(const Stretch& stretch, Distribution distribution, std::uint32_t words) const;
   [[nodiscard]] std::string read_samples(const Stretch& stretch) const;
   void write_samples(const Stretch& stretch, const std::string& bytes) const;
-  /// For the kernel and for the reference.
+  /// Sets the level for the kernel and for the reference.
   void set_level(std::size_t index, Rank level) const;
 
   /// The samples and the levels must be those that the options give.
@@ -48,7 +48,7 @@ public:
   void read_counts(
       std::uint32_t channel,
       const std::function<void(std::uint32_t, const std::vector<std::uint64_t>&)>& visit) const;
-  /// A part of any array that has counts as wide as the kernel's.
+  /// Reads a part of any array that has counts as wide as the kernel's.
   [[nodiscard]] std::vector<std::uint64_t> read_slots(const std::byte* counts, std::uint64_t first,
                                                       std::size_t count) const;
 

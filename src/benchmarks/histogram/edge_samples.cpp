@@ -14,7 +14,8 @@ public:
   Edges(const Problem& problem, const std::vector<Rank>& levels)
       : problem_(problem), levels_(levels), extremes_(problem.type.extreme_ranks()) {}
 
-  /// The first value of the bin, moved by `step` values. The bin after the last is the upper bound.
+  /// Returns the first value of the bin, moved by `step` values. The bin after the last is the
+  /// upper bound.
   [[nodiscard]] Rank near(std::uint32_t bin, int step) const {
     Rank rank = start_of(bin) + step;
     const bool is_rounded = problem_.type->floating && levels_.empty();

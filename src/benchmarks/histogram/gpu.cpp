@@ -26,6 +26,11 @@ const Integer copies{
      .maximum = 32,
      .tries = {"[1-32:*2]"}}};
 
+const Flag padded{{.name = "padded-counts",
+                   .help = "Leave out a word after each 32 private counts, against bank conflicts",
+                   .when_unset = "true for up to 4 copies of 32-bit counts, if there is room",
+                   .tries = {"[false,true]"}}};
+
 const Flag shared_table{{.name = "shared-table",
                          .help = "Copy the table to each block's shared memory",
                          .when_unset = "true if it fits, and the input repays it",
@@ -65,7 +70,8 @@ std::uint64_t private_slots(const Problem& problem) {
 }
 
 std::uint64_t counter_bytes(const Problem& problem, const std::string& width) {
-  return round_up(private_slots(problem) * std::stoul(width) / 8, 16);
+  // The 8-bit counts lie in rows of 128.
+  return round_up(private_slots(problem) * std::stoul(width) / 8, width == "8-bit" ? 128 : 16);
 }
 
 std::uint64_t samples_per_block(const Point& point, const Problem& problem) {
@@ -73,10 +79,29 @@ std::uint64_t samples_per_block(const Point& point, const Problem& problem) {
 }
 
 std::uint64_t shared_table_bytes(const Point& point) {
-  return point.value_or(shared_table, false) ? table_of(point).bytes() : 0;
+  const Table table = table_of(point);
+  if (table.lookup == Lookup::interpolation) {
+    const Problem problem(point);
+    return interpolation_bytes(problem, problem.bins);
+  }
+  return point.value_or(shared_table, false) ? table.bytes() : 0;
 }
 
-std::uint64_t private_bytes(const Point& point, const Problem& problem, const DeviceInfo& device) {
+std::uint64_t padded_bytes(const Point& point, const Problem& problem) {
+  const std::uint64_t slots = private_slots(problem);
+  return round_up(4 * (slots + (slots >> padding_shift)), 16) * point.count(copies);
+}
+
+std::uint64_t tally_bytes(const Point& point, const Problem& problem, const DeviceInfo& device) {
+  if (point.value_or(padded, false)) {
+    return padded_bytes(point, problem);
+  }
+  if (point[private_counts] == "8-bit") {
+    const std::uint64_t bytes = counter_bytes(problem, "8-bit");
+    const std::uint64_t with_overflows = bytes + (2 * sizeof(u32) * overflow_lines);
+    return with_overflows + shared_table_bytes(point) <= device.max_shared_bytes ? with_overflows
+                                                                                 : bytes;
+  }
   if (point[private_counts] != "cache") {
     return counter_bytes(problem, point[private_counts]) *
            static_cast<std::uint64_t>(point.value_or(copies, 1));
@@ -86,6 +111,14 @@ std::uint64_t private_bytes(const Point& point, const Problem& problem, const De
       std::min<std::uint64_t>(device.max_shared_bytes, shared_table_bytes(point));
   return std::bit_floor(
       std::max<std::uint64_t>(std::min(room, 8 * samples_per_block(point, problem)), 64));
+}
+
+/// An interpolation is built in the place of the private counts. A cache needs a power of two.
+std::uint64_t private_bytes(const Point& point, const Problem& problem, const DeviceInfo& device) {
+  const std::uint64_t least =
+      table_of(point).lookup == Lookup::interpolation ? interpolation_workspace_bytes : 0;
+  return std::max(tally_bytes(point, problem, device),
+                  point[private_counts] == "cache" ? std::bit_ceil(least) : least);
 }
 
 void choose_shape(Point& point, const Problem& problem, const DeviceInfo& device) {
@@ -120,14 +153,13 @@ void choose_shape(Point& point, const Problem& problem, const DeviceInfo& device
   }
 }
 
-void choose_counting(Point& point, const Problem& problem, const DeviceInfo& device) {
-  if (point.value_or(option::partition, false) && !point.has(copies)) {
-    point.choose(private_counts, "cache");
-  }
+void choose_shared_table(Point& point, const Problem& problem, const DeviceInfo& device) {
   const std::uint64_t samples = samples_per_block(point, problem);
   const Table table = table_of(point);
   if (table.entries == 0) {
-    point.refuse(shared_table, "bytes are counted by value, and need no table");
+    point.refuse(shared_table, table.lookup == Lookup::interpolation
+                                   ? "an interpolation is always in shared memory"
+                                   : "bytes are counted by value, and need no table");
   } else {
     const std::string width = point.value_or(private_counts, "8-bit");
     const std::uint64_t least = width == "cache"
@@ -137,7 +169,14 @@ void choose_counting(Point& point, const Problem& problem, const DeviceInfo& dev
     point.choose(shared_table,
                  table.entries <= samples && table.bytes() + least <= device.max_shared_bytes);
   }
+}
 
+void choose_counting(Point& point, const Problem& problem, const DeviceInfo& device) {
+  if (point.value_or(option::partition, false) && !point.has(copies)) {
+    point.choose(private_counts, "cache");
+  }
+  choose_shared_table(point, problem, device);
+  const std::uint64_t samples = samples_per_block(point, problem);
   const auto fits = [&](std::uint64_t bytes) {
     return bytes + shared_table_bytes(point) <= device.max_shared_bytes;
   };
@@ -159,7 +198,14 @@ void choose_counting(Point& point, const Problem& problem, const DeviceInfo& dev
     if (!std::has_single_bit(point.count(copies))) {
       point.refuse(copies, "it must be a power of two");
     }
+    if (keeps_earlier_kernel(point, "histogram/gpu_tallies.hpp", "histogram/interpolation.hpp")) {
+      point.refuse(padded, "the kernel in --kernel-dir has no such setting");
+    } else {
+      point.choose(padded, point[copies] <= 4 && private_slots(problem) > 1024 &&
+                               fits(padded_bytes(point, problem)));
+    }
   } else {
+    point.refuse(padded, "only 32-bit private counts are padded");
     point.refuse(copies, "only 32-bit private counts have copies");
     check_byte_counts(point, problem, private_counts);
   }
@@ -177,11 +223,16 @@ std::uint64_t scratch_bytes(const Point& point) {
 }
 
 std::uint64_t tune(Point& point, const Problem& problem, const DeviceInfo& device) {
-  choose_table(point, problem);
+  // These settings are about a table, or leave an interpolation no room.
+  choose_table(point, problem, device,
+               !point.has(shared_table) && !point.has(private_counts) && !point.has(copies) &&
+                   !point.value_or(option::partition, false));
   choose_shape(point, problem, device);
   choose_counting(point, problem, device);
-  choose_partition(point, problem, device, point[private_counts] == "cache");
-  return scratch_bytes(point) + partition_scratch_bytes(point);
+  choose_partition(point, problem, device, point[private_counts] == "cache",
+                   !point.value_or(shared_table, true));
+  const std::optional<Partition> partition = partition_of(point);
+  return scratch_bytes(point) + (partition ? partition->scratch_bytes : 0);
 }
 
 Program program(const Point& point) {
@@ -189,11 +240,12 @@ Program program(const Point& point) {
   const std::string packed = width == "32-bit"
                                  ? "WordTally"
                                  : fmt::format("PackedTally<{}>", width.substr(0, width.find('-')));
-  Program program =
-      binning_program("histogram/gpu_native.cu", {"histogram_prepare", "histogram_count"}, point);
+  Program program = binning_program(
+      "histogram/gpu_native.cu", {"histogram_prepare", "histogram_count"}, point, table_of(point));
   program.constants.insert(program.constants.end(),
                            {{"TALLY", width == "cache" ? "CachedTally" : packed},
                             {"SHARED_TABLE", point.value_or(shared_table, false)},
+                            {"PADDED", point.value_or(padded, false)},
                             {"BLOCK_SIZE", point[block_size]},
                             {"UNROLL", point[unroll_factor]}});
   return program;
@@ -201,8 +253,8 @@ Program program(const Point& point) {
 
 std::vector<Program> programs(const Point& point) {
   std::vector all{program(point)};
-  if (point.value_or(option::partition, false)) {
-    all.push_back(partition_program(point));
+  if (const std::optional<Partition> partition = partition_of(point)) {
+    all.push_back(partition->program);
   }
   return all;
 }
@@ -226,11 +278,12 @@ Call make_call(const Point& point, const Data& data, Device& device) {
                        .dependent_launch = info.has(Feature::dependent_launch)};
   const Kernel prepare = device.load(program(point), "histogram_prepare");
   const Kernel count = device.load(program(point), "histogram_count");
-  const std::uint64_t bucket_bytes = partition_scratch_bytes(point);
-  const Buffer buckets =
-      bucket_bytes > 0 ? device.allocate(bucket_bytes, HugePages::none) : nullptr;
-  const auto partition =
-      buckets ? make_partition_call(point, device, buckets) : [](HistogramArguments&) {};
+  const std::optional<Partition> partition = partition_of(point);
+  const std::uint64_t bucket_bytes = partition ? partition->scratch_bytes : 0;
+  const Buffer buckets = partition ? device.allocate(bucket_bytes, HugePages::none) : nullptr;
+  const Partition::Call start =
+      partition ? partition->load(device, buckets)
+                : [](HistogramArguments& /*arguments*/, const Prepare& queue) { queue(false); };
   return {.launch =
               [=, &data] {
                 HistogramArguments arguments = binning_arguments(data, table);
@@ -238,8 +291,11 @@ Call make_call(const Point& point, const Data& data, Device& device) {
                 arguments.scratch = queues;
                 arguments.copies = own_copies;
                 arguments.private_bytes = own_bytes;
-                prepare(preparing, arguments);
-                partition(arguments);
+                start(arguments, [&](bool follows_own_kernel) {
+                  Shape shape = preparing;
+                  shape.dependent_launch = follows_own_kernel && counting.dependent_launch;
+                  prepare(shape, arguments);
+                });
                 count(counting, arguments);
               },
           .scratch = {{scratch, scratch_bytes(point)}, {buckets, bucket_bytes}}};
@@ -271,8 +327,9 @@ Benchmark gpu_native(Kind kind) {
   if (takes_levels(kind)) {
     parameters.push_back(&shared_table);
   }
-  parameters.insert(parameters.end(), {&private_counts, &copies, &option::partition, &block_size,
-                                       &unroll_factor, &blocks, &queued});
+  parameters.insert(parameters.end(),
+                    {&private_counts, &copies, &padded, &option::partition, &option::buckets,
+                     &option::chunk_size, &block_size, &unroll_factor, &blocks, &queued});
   return declare(kind,
                  {.path = "cuda-hip native",
                   .summary = "gbench's own kernels, exact over each type's whole range",

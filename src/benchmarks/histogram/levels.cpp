@@ -21,7 +21,8 @@ Names lines_of(std::string text) {
   return split(text, contains(text, "\n") ? '\n' : '\r');
 }
 
-/// Without a comment, and the quotes and empty cells that a spreadsheet adds.
+/// Returns the line without a comment, and without the quotes and empty cells that a spreadsheet
+/// adds.
 std::string_view cell_of(std::string_view line) {
   constexpr std::string_view padding = " \t\r\",;";
   // A spreadsheet's #N/A is no comment.
@@ -40,7 +41,8 @@ std::optional<Exact> parse(std::string_view cell) {
                                                                   : std::nullopt;
 }
 
-/// Words, but not NA, #VALUE!, a mistyped number, or a number with a label.
+/// A title is made of words. NA, #VALUE!, a mistyped number and a number with a label are not
+/// titles.
 bool is_title(std::string_view cell) {
   const auto is_letter = [](unsigned char letter) { return std::isalpha(letter) != 0; };
   const std::string_view last_word = cell.substr(cell.find_last_of(" \t:=,;") + 1);
@@ -48,11 +50,11 @@ bool is_title(std::string_view cell) {
          std::ranges::count_if(cell, is_letter) > 2 && !parse<double>(last_word);
 }
 
-std::string objection_to_next(Exact level, const std::vector<Exact>& before,
-                              const SampleType& type) {
-  std::string objection = type.objection(level);
-  if (!objection.empty() || before.empty()) {
-    return objection;
+std::string why_invalid_as_next(Exact level, const std::vector<Exact>& before,
+                                const SampleType& type) {
+  std::string why_invalid = type.why_invalid(level);
+  if (!why_invalid.empty() || before.empty()) {
+    return why_invalid;
   }
   if (level <= before.back()) {
     return fmt::format("levels must rise, but the one before is {}",
@@ -63,7 +65,8 @@ std::string objection_to_next(Exact level, const std::vector<Exact>& before,
              : fmt::format("{} cannot tell it from the level before", type->name);
 }
 
-/// The place of level `i`, in steps of an even bin, for each spacing.
+/// Returns a function that gives the place of level `i` in the point's spacing, in steps of an even
+/// bin.
 std::function<double(double)> spacing_of(const Point& point, const Problem& problem) {
   const std::string& name = point[option::levels];
   const double bins = problem.bins;
@@ -131,12 +134,12 @@ std::vector<Exact> read_levels(const std::string& file, const SampleType& type) 
     if (cell.empty() || (!level && levels.empty() && is_title(cell))) {
       continue;
     }
-    const std::string objection =
-        level ? objection_to_next(*level, levels, type)
+    const std::string why_invalid =
+        level ? why_invalid_as_next(*level, levels, type)
               : "write one number a line, with a decimal point and no thousands separator";
-    if (!level || !objection.empty()) {
+    if (!level || !why_invalid.empty()) {
       throw InvalidPoint("--levels-file {}: line {}, '{}': {}", file, number,
-                         printable(cell.substr(0, 40)), objection);
+                         printable(cell.substr(0, 40)), why_invalid);
     }
     levels.push_back(*level);
   }

@@ -6,10 +6,10 @@
 
 namespace gbench::histogram {
 
-/// At least two, which rise strictly in the type. Throws InvalidPoint or FileError.
+/// Returns at least two levels, which rise strictly in the type. Throws InvalidPoint or FileError.
 std::vector<Exact> read_levels(const std::string& file, const SampleType& type);
 
-/// The bins + 1 levels of a resolved point, each rounded up to the samples' type.
+/// Returns the bins + 1 levels of a resolved point, each rounded up to the samples' type.
 std::vector<Rank> levels_of(const Point& point);
 
 } // namespace gbench::histogram

@@ -195,8 +195,8 @@ void resolve_bounds(Point& point, const SampleType& type) {
     const Exact bound = exact_of(point.has(option) ? point.value(option) : value_of(otherwise));
     // Floats are binned in double.
     point.set(option, value_of(type->floating ? static_cast<double>(bound) : bound));
-    if (const std::string objection = type.objection(bound); !objection.empty()) {
-      point.refuse(option, objection);
+    if (const std::string why_invalid = type.why_invalid(bound); !why_invalid.empty()) {
+      point.refuse(option, why_invalid);
     }
     return exact_of(point.value(option));
   };

@@ -1,6 +1,6 @@
 #pragma once
 
-// What all histogram implementations compute.
+// This file defines what all histogram implementations compute.
 
 #include "benchmarks/histogram/histogram.hpp"
 #include "benchmarks/histogram/sample_type.hpp"
@@ -55,7 +55,7 @@ struct Problem {
   [[nodiscard]] std::uint64_t count_bytes() const { return slots() * counter.bytes; }
 };
 
-/// How many random words --entropy has and-ed.
+/// Returns how many random words are combined by AND for the point's --entropy.
 std::uint32_t anded_words(const Point& point);
 
 } // namespace gbench::histogram

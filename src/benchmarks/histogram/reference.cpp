@@ -13,8 +13,8 @@
 namespace gbench::histogram {
 namespace {
 
-/// Epsilons by which a lenient reference moves a sample.
-constexpr std::int32_t leniency = 4;
+/// A reference that tolerates rounding moves a sample by this many epsilons.
+constexpr std::int32_t nudge_epsilons = 4;
 
 /// Few bins are counted in several copies, or their atomics would queue for seconds.
 std::uint64_t copies_of(const Problem& problem) {
@@ -22,7 +22,7 @@ std::uint64_t copies_of(const Problem& problem) {
   return std::clamp<std::uint64_t>(room / problem.slots(), 1, 128);
 }
 
-/// The flags of nvcc, NVRTC and clang.
+/// Recognises the flags of nvcc, NVRTC and clang.
 bool asks_to_flush(const std::string& flags) {
   const auto has = [&](const char* flag) { return contains(flags, flag); };
   return std::ranges::any_of(std::array{"use_fast_math", "-ftz=true", "-ftz true", "-ffast-math",
@@ -65,7 +65,7 @@ public:
   [[nodiscard]] std::uint64_t total() const { return total_; }
 
 private:
-  /// Sums over the bins so far.
+  /// These are sums over the bins so far.
   std::uint64_t total_ = 0;
   std::uint64_t least_ = 0;
   std::uint64_t most_ = 0;
@@ -77,20 +77,20 @@ private:
 
 } // namespace
 
-Leeway::Leeway(const Point& point, const DeviceInfo& device, Code code)
+CountTolerance::CountTolerance(const Point& point, const DeviceInfo& device, Code code)
     : at_edges(code == Code::vendor_library && Problem(point).type->floating &&
                !Problem(point).has_levels),
       flushes_denormals(device.kind == DeviceKind::gpu && Problem(point).type->name == "float32" &&
                         asks_to_flush(point.value_or(options::compiler_flags, ""))) {}
 
-Reference::Reference(const Point& point, Device& device, const Data& data, Leeway leeway)
-    : device_(device), data_(data), problem_(data.problem()), leeway_(leeway),
+Reference::Reference(const Point& point, Device& device, const Data& data, CountTolerance tolerance)
+    : device_(device), data_(data), problem_(data.problem()), tolerance_(tolerance),
       clear_(device.load(verifier_program(point), "verifier_clear")),
       count_(device.load(verifier_program(point), "verifier_count")),
       fold_(device.load(verifier_program(point), "verifier_fold")),
       spoil_(device.load(verifier_program(point), "verifier_spoil_counts")),
       compare_(device.load(verifier_program(point), "verifier_compare_counts")),
-      inspection_(device), expected_(ways_to_count(leeway)) {}
+      inspection_(device), expected_(ways_to_count(tolerance)) {}
 
 void Reference::start() {
   if (expected_.front().counts) {
@@ -110,21 +110,21 @@ void Reference::start() {
   add(data_.stretch(0, problem_.pixels), {}, 1);
 }
 
-std::uint64_t Reference::memory_bytes(const Problem& problem, Leeway leeway) {
+std::uint64_t Reference::memory_bytes(const Problem& problem, CountTolerance tolerance) {
   const std::uint64_t copies = copies_of(problem) > 1 ? copies_of(problem) : 0;
-  return (ways_to_count(leeway).size() + copies) * problem.count_bytes();
+  return (ways_to_count(tolerance).size() + copies) * problem.count_bytes();
 }
 
-std::vector<Reference::Expected> Reference::ways_to_count(Leeway leeway) {
+std::vector<Reference::Expected> Reference::ways_to_count(CountTolerance tolerance) {
   std::vector<Expected> ways;
   for (const bool flushes : {false, true}) {
-    if (flushes && !leeway.flushes_denormals) {
+    if (flushes && !tolerance.flushes_denormals) {
       break;
     }
-    if (leeway.at_edges) {
-      ways.push_back({-leniency, flushes});
+    if (tolerance.at_edges) {
+      ways.push_back({-nudge_epsilons, flushes});
     }
-    ways.push_back({leeway.at_edges ? leniency : 0, flushes});
+    ways.push_back({tolerance.at_edges ? nudge_epsilons : 0, flushes});
   }
   return ways;
 }
@@ -180,9 +180,9 @@ Mismatch Reference::compare() {
   if (Mismatch mismatch = data_.check_guard_zones()) {
     return mismatch;
   }
-  const std::size_t ways = leeway_.at_edges ? 2 : 1;
+  const std::size_t ways = tolerance_.at_edges ? 2 : 1;
   Mismatch mismatch = compare_on_host(expected_.front(), expected_.at(ways - 1));
-  if (!mismatch || !leeway_.flushes_denormals) {
+  if (!mismatch || !tolerance_.flushes_denormals) {
     return mismatch;
   }
   mismatch = compare_on_host(expected_.at(ways), expected_.back());

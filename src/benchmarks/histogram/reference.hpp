@@ -6,8 +6,8 @@
 namespace gbench::histogram {
 
 /// The ways in which right counts may differ from the definition's.
-struct Leeway {
-  Leeway(const Point& point, const DeviceInfo& device, Code code);
+struct CountTolerance {
+  CountTolerance(const Point& point, const DeviceInfo& device, Code code);
 
   /// A float within a few ulps of an even bin's edge may be in either bin.
   bool at_edges;
@@ -18,11 +18,12 @@ struct Leeway {
 /// The right counts, worked out on the device, and their comparison with a kernel's.
 class Reference {
 public:
-  Reference(const Point& point, Device& device, const Data& data, Leeway leeway);
+  Reference(const Point& point, Device& device, const Data& data, CountTolerance tolerance);
 
-  static std::uint64_t memory_bytes(const Problem& problem, Leeway leeway);
+  static std::uint64_t memory_bytes(const Problem& problem, CountTolerance tolerance);
 
-  /// Comes before all else. The first call allocates the right counts, and counts all samples.
+  /// Call this before any other function. The first call allocates the right counts, and counts all
+  /// samples.
   void start();
   /// Keeps the right counts up to date while `change` alters the stretch, or those of its pixels.
   void follow(const Stretch& stretch, const FewPlaces& pixels,
@@ -32,14 +33,14 @@ public:
   [[nodiscard]] Mismatch compare();
 
 private:
-  /// The counts with every sample nudged one way.
+  /// The counts that result if every sample is moved slightly in one direction.
   struct Expected {
     std::int32_t nudge;
     bool flushes;
     Buffer counts{};
   };
 
-  static std::vector<Expected> ways_to_count(Leeway leeway);
+  static std::vector<Expected> ways_to_count(CountTolerance tolerance);
 
   void add(const Stretch& stretch, const FewPlaces& pixels, std::int32_t weight) const;
   [[nodiscard]] CountsArguments counts_arguments() const;
@@ -48,16 +49,17 @@ private:
   Device& device_;
   const Data& data_;
   const Problem& problem_;
-  Leeway leeway_;
+  CountTolerance tolerance_;
   Kernel clear_;
   Kernel count_;
   Kernel fold_;
   Kernel spoil_;
   Kernel compare_;
   Inspection inspection_;
-  /// Nudged down and then up, or only as they are; then the same with denormals flushed.
+  /// This has the counts with the samples moved down and then up, or only with the samples as they
+  /// are. The same follow with denormals flushed.
   std::vector<Expected> expected_;
-  /// Null unless there are few bins. It holds zeros between two uses.
+  /// This is null unless there are few bins. It holds zeros between two uses.
   Buffer copies_;
   bool has_compared_ = false;
   bool has_noted_flushing_ = false;

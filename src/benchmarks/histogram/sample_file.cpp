@@ -27,8 +27,9 @@ SampleFile describe_npy(const NpyHeader& header) {
           .column_major = header.column_major};
 }
 
-/// Printable characters with digits and separators among them. Raw samples of one byte may well
-/// all be printable, but seldom have both. A header or a comment may hold a few other characters.
+/// Text consists of printable characters with digits and separators among them. Raw samples of one
+/// byte may well all be printable, but seldom have both. A header or a comment may hold a few other
+/// characters.
 bool looks_like_text(std::string_view start) {
   std::string text(start);
   // Windows PowerShell redirects output as UTF-16.

@@ -8,7 +8,7 @@ namespace gbench::histogram {
 struct SampleFile {
   std::uint64_t data_start = 0;
   std::uint64_t data_bytes = 0;
-  /// A raw file says none of these.
+  /// A raw file leaves these three unset.
   std::string type{};
   Tuple shape{};
   bool column_major = false;

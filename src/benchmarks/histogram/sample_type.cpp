@@ -29,7 +29,7 @@ Exact SampleType::greatest_bound() const {
   return std::ldexp(1.0L, static_cast<int>(8 * type_->bytes) - (type_->is_signed ? 1 : 0));
 }
 
-std::string SampleType::objection(Exact bound) const {
+std::string SampleType::why_invalid(Exact bound) const {
   if (std::isnan(bound)) {
     return "NaN is no bound";
   }

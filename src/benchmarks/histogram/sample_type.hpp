@@ -16,19 +16,19 @@ public:
 
   const DataType* operator->() const { return type_; }
 
-  /// The widest range: from the lowest value to one past the highest.
+  /// These two give the widest range, from the lowest value to one past the highest.
   [[nodiscard]] Exact least_bound() const;
   [[nodiscard]] Exact greatest_bound() const;
-  /// Why the number cannot be a bound or a level, or nothing.
-  [[nodiscard]] std::string objection(Exact bound) const;
+  /// Returns why the number cannot be a bound or a level, or nothing.
+  [[nodiscard]] std::string why_invalid(Exact bound) const;
 
-  /// Of the lowest value that is not below the bound. A sample reaches the one just when it
-  /// reaches the other.
+  /// Returns the rank of the lowest value that is not below the bound. A sample reaches that value
+  /// exactly when it reaches the bound.
   [[nodiscard]] Rank rank_from(Exact bound) const;
   [[nodiscard]] Exact value_at(Rank rank) const;
-  /// The ranks of the lowest and the highest value, which for floats are the infinities.
+  /// Returns the ranks of the lowest and the highest value, which for floats are the infinities.
   [[nodiscard]] std::pair<Rank, Rank> extreme_ranks() const;
-  /// The value as it lies in memory, in the low bytes.
+  /// Returns the value as it lies in memory, in the low bytes.
   [[nodiscard]] std::uint64_t bits(Rank rank) const;
 
 private:

@@ -6,7 +6,8 @@
 namespace gbench::histogram {
 namespace {
 
-/// The samples' own type, as the libraries' examples have it, unless `upper` lies past its end.
+/// Returns the samples' own type, as the libraries' examples have it, unless `upper` lies past its
+/// end.
 SampleType level_type(const Problem& problem) {
   if (problem.type->floating || problem.upper < problem.type.greatest_bound()) {
     return problem.type;
@@ -67,7 +68,8 @@ Call make_call(const Point& point, const Data& data, Device& device) {
           .scratch = {{scratch, *bytes}}};
 }
 
-/// Each takes a quarter of a minute to compile, and these two reach both of the library's calls.
+/// Each test takes a quarter of a minute to compile, and these two reach both of the library's
+/// calls.
 Names smoke_tests(Kind kind) {
   if (kind == Kind::even) {
     return {"--elements 20011 --dtype float32 --upper 0.7"};

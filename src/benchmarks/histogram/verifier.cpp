@@ -15,10 +15,10 @@ constexpr std::uint64_t stretch_pixels = 4096;
 
 class CountsVerifier : public Verifier {
 public:
-  CountsVerifier(const Point& point, Device& device, std::shared_ptr<Data> data, Leeway leeway,
-                 std::vector<Scratch> scratch)
+  CountsVerifier(const Point& point, Device& device, std::shared_ptr<Data> data,
+                 CountTolerance tolerance, std::vector<Scratch> scratch)
       : device_(device), data_(std::move(data)), problem_(data_->problem()),
-        seed_(point.count(options::seed)), reference_(point, device, *data_, leeway),
+        seed_(point.count(options::seed)), reference_(point, device, *data_, tolerance),
         exchange_(device.load(verifier_program(point), "verifier_exchange")),
         clear_(device.load(verifier_program(point), "verifier_clear")),
         scratch_(std::move(scratch)),
@@ -36,7 +36,8 @@ public:
       reference_.spoil_counts({}, preparation.spoil == Preparation::Spoil::all_plausible);
     }
     if (preparation.spoil == Preparation::Spoil::all_invalid) {
-      // Zeros, since a right kernel may keep its scratch memory zero from one call to the next.
+      // The scratch memory gets zeros, since a right kernel may keep it zero from one call to the
+      // next.
       for (const Scratch& scratch : scratch_) {
         if (scratch.bytes > 0) {
           clear_(threads_for(device_.info(), scratch.bytes / sizeof(u32)),
@@ -194,9 +195,9 @@ private:
 } // namespace
 
 std::shared_ptr<Verifier> make_verifier(const Point& point, Device& device,
-                                        std::shared_ptr<Data> data, Leeway leeway,
+                                        std::shared_ptr<Data> data, CountTolerance tolerance,
                                         std::vector<Scratch> scratch) {
-  return std::make_shared<CountsVerifier>(point, device, std::move(data), leeway,
+  return std::make_shared<CountsVerifier>(point, device, std::move(data), tolerance,
                                           std::move(scratch));
 }
 

@@ -11,7 +11,7 @@ struct Scratch {
 };
 
 std::shared_ptr<Verifier> make_verifier(const Point& point, Device& device,
-                                        std::shared_ptr<Data> data, Leeway leeway,
+                                        std::shared_ptr<Data> data, CountTolerance tolerance,
                                         std::vector<Scratch> scratch);
 
 } // namespace gbench::histogram

@@ -68,30 +68,30 @@ const ExtraColumn p99{
     .value = [](const Point&, const Summary& time, const auto&) { return time.p99; }};
 
 /// The rows' names on one kind of device.
-struct Vocabulary {
+struct RowNames {
   std::string single;
   std::string batch;
   std::string graph;
 };
 
-const Vocabulary gpu_names{"kernel", "kernel-batch", "graph"};
-const Vocabulary cpu_names{"parallel-region", "barrier", "task-graph"};
+const RowNames gpu_names{"kernel", "kernel-batch", "graph"};
+const RowNames cpu_names{"parallel-region", "barrier", "task-graph"};
 
-/// Of two switches, giving neither means both.
+/// If neither of two switches is given, both are on.
 bool is_chosen(const Point& point, const Flag& own, const Flag& other) {
   return point.value_or(own, !point.value_or(other, false));
 }
 
-/// Never empty, so that a point that selects nothing still has a row to say so.
+/// The list is never empty, so that a point that selects nothing still has a row to say so.
 std::vector<PlannedCase> rows(const Point& point, DeviceKind kind) {
   const bool gpu = kind == DeviceKind::gpu;
-  const Vocabulary& vocabulary = gpu ? gpu_names : cpu_names;
+  const RowNames& row_names = gpu ? gpu_names : cpu_names;
   Names names;
   if (is_chosen(point, kernel, graph)) {
-    names = {vocabulary.single, vocabulary.batch};
+    names = {row_names.single, row_names.batch};
   }
   if (is_chosen(point, graph, kernel)) {
-    names.push_back(vocabulary.graph);
+    names.push_back(row_names.graph);
   }
   Names metrics;
   if (is_chosen(point, wall, event)) {
@@ -101,7 +101,7 @@ std::vector<PlannedCase> rows(const Point& point, DeviceKind kind) {
     metrics.emplace_back("event");
   }
   if (point[cold] || names.empty() || metrics.empty()) {
-    return {{vocabulary.single, point, gpu ? "event" : "sync"}};
+    return {{row_names.single, point, gpu ? "event" : "sync"}};
   }
   std::vector<PlannedCase> cases;
   for (const std::string& name : names) {
@@ -156,12 +156,12 @@ Plan check(Point point, const DeviceInfo& device) {
           .idle_options = {{&options::seed, "launch-latency has no input data"}}};
 }
 
-/// How many kernels, barriers or tasks one sample of the row runs, one after another.
-std::uint64_t length_of(const PlannedCase& row, const Vocabulary& vocabulary) {
-  if (row.name == vocabulary.single) {
+/// Returns how many kernels, barriers or tasks one sample of the row runs, one after another.
+std::uint64_t length_of(const PlannedCase& row, const RowNames& row_names) {
+  if (row.name == row_names.single) {
     return 1;
   }
-  return row.point.count(row.name == vocabulary.batch ? batch : nodes);
+  return row.point.count(row.name == row_names.batch ? batch : nodes);
 }
 
 std::string gpu_kernel_of(const PlannedCase& row) {
@@ -208,17 +208,17 @@ Case make_case(const PlannedCase& row, Device& device) {
   static const std::map<std::string, Timer> timers{
       {"enqueue", Timer::enqueue}, {"sync", Timer::sync}, {"event", Timer::device}};
   const bool gpu = device.info().kind == DeviceKind::gpu;
-  const Vocabulary& vocabulary = gpu ? gpu_names : cpu_names;
+  const RowNames& row_names = gpu ? gpu_names : cpu_names;
   Waiting waiting = gpu ? on_gpu(row, device) : on_cpu(row);
   waiting.microseconds = row.point[timer];
   Case work = make_waiting_case(row.point, device, waiting);
-  const auto length = static_cast<std::int64_t>(length_of(row, vocabulary));
+  const auto length = static_cast<std::int64_t>(length_of(row, row_names));
   work.timer = timers.at(row.metric);
-  work.repeats = row.name == vocabulary.batch ? length : 1;
+  work.repeats = row.name == row_names.batch ? length : 1;
   work.waiting_seconds = row.point[timer] / 1e6 * static_cast<double>(length);
   if (work.timer != Timer::enqueue) {
     work.least_seconds =
-        row.point[timer] / 1e6 * static_cast<double>(row.name == vocabulary.graph ? length : 1);
+        row.point[timer] / 1e6 * static_cast<double>(row.name == row_names.graph ? length : 1);
   }
   return work;
 }

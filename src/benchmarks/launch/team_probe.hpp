@@ -8,12 +8,12 @@ namespace gbench::launch {
 
 Program team_probe_program();
 
-/// For a team of at least two threads.
+/// The team must have at least two threads.
 class TeamProbe {
 public:
   explicit TeamProbe(Device& device);
 
-  /// It is false only if it is certain that a thread of the team took no part in the launch.
+  /// Returns false only if it is certain that a thread of the team took no part in the launch.
   [[nodiscard]] bool may_use_whole_team(const std::function<void()>& launch) const;
 
 private:

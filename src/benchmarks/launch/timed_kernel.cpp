@@ -12,7 +12,7 @@ namespace {
 
 using Launch = std::function<void()>;
 
-/// Far longer than a barrier, a task or a launch takes by itself.
+/// This is far longer than a barrier, a task or a launch takes by itself.
 constexpr double short_wait = 25e-6;
 /// A few percent of this are far more than any difference in overhead.
 constexpr double long_wait = 300e-6;
@@ -57,8 +57,18 @@ public:
     return std::nullopt;
   }
 
-  /// Equal overheads cancel, so a wait that is a little short cannot hide behind them.
+  /// The overheads can change after they were measured, so a difference must show every time.
   [[nodiscard]] Mismatch check_length(const Twins& built_in, double wait) const {
+    constexpr int comparisons = 3;
+    Mismatch mismatch = compare_length(built_in, wait);
+    for (int made = 1; mismatch && made < comparisons; ++made) {
+      mismatch = compare_length(built_in, wait);
+    }
+    return mismatch;
+  }
+
+  /// Equal overheads cancel, so a wait that is a little short cannot hide behind them.
+  [[nodiscard]] Mismatch compare_length(const Twins& built_in, double wait) const {
     const auto launches = static_cast<std::uint64_t>(
         std::clamp(long_wait / wait, 1.0, static_cast<double>(launches_in_a_row)));
     const auto both_waiting = [&](double seconds) {
@@ -107,8 +117,8 @@ public:
     return "the timed kernel ran without the team's last thread, unlike its counting twin";
   }
 
-  /// For barriers and tasks. The twin has counted, and so does all of the work. A kernel that is
-  /// faster than the built-in one by right has a twin that is faster too.
+  /// This checks barriers and tasks. The twin has counted, and so does all of the work. A kernel
+  /// that is faster than the built-in one by right has a twin that is faster too.
   [[nodiscard]] Mismatch check_against_twin(const Twins& built_in) const {
     constexpr double least_share = 0.6;
     constexpr std::uint64_t many_repeats = 64;
@@ -137,8 +147,11 @@ private:
   [[nodiscard]] Times times_of(const Kernel& kernel, const WaitArguments& arguments,
                                std::uint64_t launches) const {
     const Launch all = [=] {
+      // The address of the arguments can cost a CPU's team one more transfer between cores. On the
+      // stack, it is the same for all the kernels that are compared.
+      const WaitArguments on_stack = arguments;
       for (std::uint64_t launch = 0; launch < launches; ++launch) {
-        kernel({}, arguments);
+        kernel({}, on_stack);
       }
     };
     const bool on_gpu = kernel_.device.info().kind == DeviceKind::gpu;
@@ -147,7 +160,8 @@ private:
     return times;
   }
 
-  /// Times all in turn, for as long as the suspicion lasts. Gives whether it lasted to the end.
+  /// Times all of them in turn, for as long as `is_suspect` holds. Returns whether it still held
+  /// after the last round.
   bool take_rounds(std::vector<Times>& all, const std::function<bool()>& is_suspect) const {
     for (std::size_t round = 1; round <= most_rounds; ++round) {
       for (std::size_t turn = 0; turn < all.size(); ++turn) {

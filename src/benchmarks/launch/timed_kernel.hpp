@@ -8,7 +8,7 @@
 
 namespace gbench::launch {
 
-/// An entry point, and its twin that counts.
+/// An entry point that is timed, and its twin, which does the same work and counts it.
 struct Twins {
   Kernel timed;
   Kernel counted;
@@ -17,22 +17,24 @@ struct Twins {
 struct TimedKernel {
   Device& device;
   Twins tested;
-  /// gbench's own, where --kernel-dir or --compiler-flags may have made the tested one differ.
+  /// gbench's own kernels. They are set if --kernel-dir or --compiler-flags may have changed the
+  /// tested ones.
   std::optional<Twins> built_in;
-  /// Only where there is a built-in kernel, and a CPU's team of several threads.
+  /// This is set only if there is a built-in kernel, and a CPU's team has several threads.
   std::optional<TeamProbe> team_probe;
-  /// Where the twins count.
+  /// The memory in which the counting kernels count.
   Buffer counter;
-  /// The row's own wait.
+  /// The time that the row's own kernel waits.
   double seconds;
-  /// The barriers or tasks in one of the row's launches, each of which waits. Otherwise nothing.
+  /// The barriers or tasks in one of the row's launches, each of which waits. It is unset for a
+  /// kernel that has neither.
   std::optional<std::uint64_t> repeats;
 };
 
 u64 ticks_for(Device& device, double seconds);
 
-/// Noise cannot fail a right kernel here. It only adds time, and a verdict that a kernel differs
-/// from the built-in one needs 40 rounds in which the two take turns.
+/// Noise only adds time, and a verdict that a kernel differs from the built-in one needs at least
+/// 40 rounds in which the two take turns.
 Mismatch check_timed_kernel(const TimedKernel& kernel, const TimeOf& time_of);
 
 } // namespace gbench::launch

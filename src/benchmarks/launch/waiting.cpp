@@ -13,7 +13,7 @@ Program kernel_program(DeviceKind kind, bool is_built_in) {
           .trusted = is_built_in};
 }
 
-/// Otherwise the tested kernel is the built-in one.
+/// Without these options the tested kernel is the built-in one.
 bool needs_comparison(const Point& point) {
   return point[options::verify] && (!point.value_or(options::kernel_dir, "").empty() ||
                                     !point.value_or(options::compiler_flags, "").empty());

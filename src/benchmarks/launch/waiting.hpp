@@ -6,7 +6,7 @@
 
 namespace gbench::launch {
 
-/// An hour.
+/// The longest wait is an hour.
 inline constexpr double max_microseconds = 3.6e9;
 
 struct Waiting {
@@ -22,7 +22,7 @@ struct Waiting {
       [](std::function<void()> launch) { return launch; };
 };
 
-/// The kernels to time, and those that check them.
+/// Returns the kernels to time, and those that check them.
 std::vector<Program> waiting_programs(const Point& point, DeviceKind kind, const Names& kernels);
 
 /// The check arranges the kernel's counting twin in the same way, and compares the count. It then

@@ -78,7 +78,7 @@ bool is_read_by_each_unit(const Point& point, const DeviceInfo& device) {
          point.count(size) <= device.last_level_cache_bytes;
 }
 
-/// So many are resident together on any GPU, and keep its loads in flight.
+/// This many blocks are resident together on any GPU, and keep its loads in flight.
 std::uint64_t blocks_in_unit(const Point& point) {
   return 1024 / point.count(block_size);
 }
@@ -116,10 +116,10 @@ std::uint64_t bytes_in_pass(const Point& point, const DeviceInfo& device) {
 std::int64_t default_passes(const Point& point, const DeviceInfo& device) {
   const Capacities capacities = bandwidth_capacities(point, device);
   const std::size_t level = level_of(point.count(size), capacities);
-  // The MiB that one unit moves in a millisecond or two: from the first cache, from a later one,
+  // The MiB that one unit moves in a few milliseconds: from the first cache, from a later one,
   // and from the memory.
   const bool is_gpu = device.kind == DeviceKind::gpu;
-  const auto mebibytes = is_gpu ? std::array{512U, 64U, 32U} : std::array{128U, 48U, 16U};
+  const auto mebibytes = is_gpu ? std::array{1024U, 64U, 32U} : std::array{128U, 48U, 16U};
   const std::uint64_t wanted =
       mebibyte * mebibytes.at(level == capacities.size() ? 2 : std::min<std::size_t>(level, 1)) *
       (is_gpu ? units_of(device) : point.count(options::threads));

@@ -26,7 +26,7 @@ Capacities latency_capacities(const Point& /*point*/, const DeviceInfo& device) 
   return capacities;
 }
 
-/// About a millisecond's worth, so that a launch's own cost is under a hundredth of a sample.
+/// A sample lasts about a millisecond, so that a launch's own cost is under a hundredth of it.
 std::uint64_t loads_in_sample(std::uint64_t bytes, const DeviceInfo& device) {
   const std::size_t level = level_of(bytes, latency_capacities({}, device));
   if (device.kind == DeviceKind::gpu) {

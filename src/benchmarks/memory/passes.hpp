@@ -14,12 +14,12 @@ enum class Access : std::uint8_t { read, write, copy };
 /// How a launch of `bandwidth` shares out the working set.
 struct Division {
   Shape shape;
-  /// Of one array.
+  /// The size of one array.
   std::uint64_t granules = 0;
   std::uint32_t parts = 1;
-  /// Of each thread or block, over its part.
+  /// The passes that each thread or block makes over its part.
   std::uint32_t passes = 1;
-  /// The threads or blocks.
+  /// The number of the threads or blocks.
   std::uint32_t workers = 1;
 
   /// Workers that have the same one of several parts share a checksum.

@@ -31,8 +31,8 @@ std::uint64_t beyond_caches(const DeviceInfo& device, const Capacities& capaciti
   return room == 0 ? wanted : std::min(wanted, room);
 }
 
-/// Three sizes to each doubling, which is enough to tell a level that is only twice the one before.
-/// Far beyond the caches, where a size takes longest, there is one.
+/// The sweep has three sizes for each doubling, which is enough to tell a level that is only twice
+/// the one before. Far beyond the caches, where a size takes longest, there is one.
 std::vector<std::uint64_t> curve(const DeviceInfo& device, const Capacities& capacities) {
   const std::uint64_t first =
       *std::ranges::find_if(capacities, [](auto bytes) { return bytes > 0; });
@@ -49,8 +49,8 @@ std::vector<std::uint64_t> curve(const DeviceInfo& device, const Capacities& cap
   return steps;
 }
 
-/// Each lies well within its cache, and well beyond the one before. A large cache is often shared,
-/// or has a far half.
+/// Each size lies well within its cache, and well beyond the one before. A large cache is often
+/// shared, or has a far half.
 std::vector<std::uint64_t> one_for_each_level(const DeviceInfo& device,
                                               const Capacities& capacities) {
   std::vector<std::uint64_t> steps;

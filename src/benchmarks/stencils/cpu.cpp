@@ -51,14 +51,13 @@ const Integer prefetch_bytes{{.name = "prefetch-distance",
 
 namespace {
 
-/// The elements in a cache line, or in a vector if that is longer.
+/// Returns the number of elements in a cache line, or in a vector if that is longer.
 std::int64_t row_unit(const Point& point, const Problem& problem) {
   return std::max(line_bytes / problem.element_bytes(), point.value_or(vector_size, 1));
 }
 
-std::string objection_to_streaming(const Point& point, const Problem& problem,
-                                   const DeviceInfo& device, std::size_t lane_axis,
-                                   std::int64_t row_points) {
+std::string why_no_streaming(const Point& point, const Problem& problem, const DeviceInfo& device,
+                             std::size_t lane_axis, std::int64_t row_points) {
   if (!device.has(Feature::sse2) && !device.has(Feature::neon)) {
     return "this CPU has none";
   }
@@ -132,14 +131,13 @@ void choose_vectors(Point& point, const Problem& problem, const DeviceInfo& devi
 
 void choose_streaming(Point& point, const Problem& problem, const DeviceInfo& device,
                       std::size_t lane_axis, std::int64_t row_points) {
-  const std::string objection =
-      objection_to_streaming(point, problem, device, lane_axis, row_points);
+  const std::string why_invalid = why_no_streaming(point, problem, device, lane_axis, row_points);
   // Advection has read its line already, so a streaming store saves it nothing.
-  const bool pays = problem.stencil != Stencil::advection &&
-                    row_points * problem.element_bytes() >= line_bytes &&
-                    exceeds_caches(problem, device);
-  if (point.choose(streaming_stores, pays && objection.empty()) && !objection.empty()) {
-    point.refuse(streaming_stores, objection);
+  const bool is_faster = problem.stencil != Stencil::advection &&
+                         row_points * problem.element_bytes() >= line_bytes &&
+                         exceeds_caches(problem, device);
+  if (point.choose(streaming_stores, is_faster && why_invalid.empty()) && !why_invalid.empty()) {
+    point.refuse(streaming_stores, why_invalid);
   }
 }
 
@@ -157,7 +155,7 @@ std::int64_t choose_tile(Point& point, const Problem& problem, std::size_t lane_
   const std::int64_t unit = row_unit(point, problem);
   const std::int64_t length = problem.size.at(lane_axis);
   Tuple tile(static_cast<std::size_t>(option.arity), 1);
-  // Equal parts, since each thread gets as many tiles as the next.
+  // The parts are equal, since each thread gets as many tiles as the next.
   tile[lane_axis] = round_up(ceil_div(length, ceil_div(length, max_row)), unit);
   tile[across] = ceil_div(problem.size.at(across), ceil_div(problem.size.at(across), rows));
   return point.choose(option, tile)[lane_axis];
@@ -172,8 +170,10 @@ Recipe recipe_of(const std::string& file, const Point& point, const Problem& pro
   for (std::size_t axis = 0; axis < 3; ++axis) {
     recipe.tile.at(axis) = std::min(recipe.tile.at(axis), problem.size.at(axis));
   }
+  recipe.divided_axis = 2;
   if (problem.stencil == Stencil::advection) {
     recipe.tile[2] = problem.size[2];
+    recipe.divided_axis = 1 - lane_axis;
   }
   return recipe;
 }
@@ -185,7 +185,7 @@ std::int64_t buffer_bytes(const Point& point, const Problem& problem, std::int64
 }
 
 std::int64_t climb_bytes(const Point& point, const Problem& problem, std::int64_t columns) {
-  // Two coefficients a level, and eight numbers for the sweep and the solution.
+  // A column needs two coefficients a level, and eight numbers for the sweep and the solution.
   return buffer_bytes(point, problem, 1,
                       round_up(columns, point.value_or(vector_size, 1)) *
                           ((2 * problem.size[2]) + 8));

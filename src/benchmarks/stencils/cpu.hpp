@@ -7,7 +7,7 @@ namespace gbench::stencils::cpu {
 extern const Runner runner;
 extern const Runner blocked_runner;
 
-/// Along i, j and k; advection's has no k.
+/// The block's size along i, j and k. Advection's block has no k.
 extern const Option<Tuple> block_size;
 extern const Option<Tuple> column_block_size;
 extern const Integer vector_size;
@@ -30,14 +30,15 @@ void choose_streaming(Point& point, const Problem& problem, const DeviceInfo& de
 std::int64_t choose_tile(Point& point, const Problem& problem, std::size_t lane_axis,
                          std::int64_t max_row, std::size_t across, std::int64_t rows);
 
-/// With the point's tile, cut to the domain, and its vectors along `lane_axis`.
+/// Returns a recipe with the point's tile, cut to the domain, and with its vectors along
+/// `lane_axis`.
 Recipe recipe_of(const std::string& file, const Point& point, const Problem& problem,
                  std::size_t lane_axis);
 
-/// What the kernels' Buffers need for that many rows.
+/// Returns the bytes that the kernels' Buffers need for that many rows.
 std::int64_t buffer_bytes(const Point& point, const Problem& problem, std::int64_t rows,
                           std::int64_t width);
-/// What a Climb of that many columns needs.
+/// Returns the bytes that the kernels' Climb needs for that many columns.
 std::int64_t climb_bytes(const Point& point, const Problem& problem, std::int64_t columns);
 
 } // namespace gbench::stencils::cpu

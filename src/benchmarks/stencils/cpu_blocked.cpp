@@ -21,7 +21,7 @@ void tune(Point& point, const Problem& problem, const DeviceInfo& device) {
     point.refuse(vector_size, "it must divide --storage-block-size");
   }
   if (!typed_alignment) {
-    // More would pad every chunk.
+    // A larger alignment would pad every chunk.
     point.set(field_option::alignment,
               std::min(point[field_option::alignment], (chunk & -chunk) * problem.element_bytes()));
   }
@@ -32,6 +32,7 @@ Strategy strategy_of(Stencil stencil, const std::string& file, const std::string
                      const std::string& summary = "") {
   const auto recipe = [file](const Point& point, const Problem& problem) {
     Recipe made = cpu::recipe_of("blocked/" + file, point, problem, 0);
+    made.divided_axis = 0;
     made.constants.emplace_back("CHUNK", point[storage_block_size]);
     if (problem.stencil == Stencil::advection) {
       made.constants.emplace_back("PREFETCH_LEVELS", std::int64_t{0});

@@ -32,11 +32,11 @@ std::int64_t choose_tile(Point& point, const Problem& problem, const DeviceInfo&
       cpu::choose_tile(point, problem, problem.inner_axis(), 4096, problem.order[1], 16);
   if (point.has(vector_size)) {
     // One stream does not keep a core's prefetcher full.
-    const bool pays =
+    const bool is_faster =
         !typed && problem.stencil != Stencil::diffusion && cpu::exceeds_caches(problem, device);
     Tuple tile = point[block_size];
     std::int64_t& planes = tile[problem.order[2]];
-    if (point.choose(streams, pays ? 4 : 1) > planes && typed) {
+    if (point.choose(streams, is_faster ? 4 : 1) > planes && typed) {
       point.refuse(streams, "the block has fewer planes than that");
     }
     planes = std::max(planes, point[streams]);
@@ -80,7 +80,8 @@ Recipe recipe(const Point& point, const Problem& problem) {
   recipe.constants.insert(recipe.constants.end(), {{"LOOP", flat ? "flat" : nested},
                                                    {"STREAMS", point.value_or(streams, 1)},
                                                    {"PREFETCH_BYTES", point[cpu::prefetch_bytes]}});
-  recipe.liberties.writes_flat_range = flat;
+  recipe.divided_axis = problem.order[2];
+  recipe.needs.writes_flat_range = flat;
   return recipe;
 }
 

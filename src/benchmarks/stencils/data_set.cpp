@@ -13,7 +13,8 @@
 namespace gbench::stencils {
 namespace {
 
-/// Keeps the systems diagonally dominant. From [0, 1), correct float32 solvers would fail.
+/// This scale keeps the systems diagonally dominant. From [0, 1), correct float32 solvers would
+/// fail.
 constexpr double wcon_scale = 0.1;
 constexpr std::uint64_t seeds_per_set = 32;
 const std::string component_letters = "uvw";
@@ -55,10 +56,12 @@ double* ReferenceScratch::memory() {
   return reinterpret_cast<double*>(memory_.get());
 }
 
-DataSet::DataSet(const Problem& problem, const Point& point, Liberties liberties, Device& device,
-                 std::shared_ptr<ReferenceScratch> scratch, int number)
-    : device_(device), problem_(problem), storage_(problem, point), liberties_(liberties),
+DataSet::DataSet(const Problem& problem, const Point& point, StrategyNeeds needs, Device& device,
+                 std::shared_ptr<ReferenceScratch> scratch, int number,
+                 std::optional<std::size_t> divided_axis)
+    : device_(device), problem_(problem), storage_(problem, point), needs_(needs),
       pages_(huge_pages_named(point[field_option::huge_pages])),
+      touch_period_(divided_axis ? storage_.period_of(*divided_axis) : 0),
       seed_(((point.count(options::seed) << 16U) + static_cast<std::uint64_t>(number)) *
             seeds_per_set),
       change_input_(device.load(verifier_program(problem), "verifier_change_input")),
@@ -82,11 +85,11 @@ DataSet::DataSet(const Problem& problem, const Point& point, Liberties liberties
 }
 
 std::uint64_t DataSet::field_bytes(const Problem& problem, const Point& point,
-                                   Liberties liberties) {
+                                   StrategyNeeds needs) {
   int fields = problem.fields();
   if (problem.stencil == Stencil::advection) {
-    fields += (liberties.coefficient_fields ? 2 * problem.components : 0) +
-              (liberties.solution_field ? 1 : 0);
+    fields +=
+        (needs.coefficient_fields ? 2 * problem.components : 0) + (needs.solution_field ? 1 : 0);
   }
   return static_cast<std::uint64_t>(fields * Storage(problem, point).allocation()) *
          problem.type.bytes;
@@ -103,7 +106,8 @@ void* DataSet::add_field(const std::string& name, Use use, double scale) {
                           {.type = problem_.type,
                            .places = static_cast<std::uint64_t>(storage_.allocation()),
                            .content = {seed_ + fields_.size(), scale},
-                           .pages = pages_});
+                           .pages = pages_,
+                           .touch_period = static_cast<std::uint64_t>(touch_period_)});
   const std::int64_t origin = storage_.origin(floats.start(), static_cast<int>(fields_.size()));
   fields_.push_back({name, use, floats, origin});
   return floats.start() + (origin * problem_.element_bytes());
@@ -118,12 +122,12 @@ void DataSet::add_advection_fields() {
     component.position = add_field(letter + "pos", Use::input, 1);
     component.tendency = add_field(letter + "tens", Use::input, 1);
     component.stage_tendency = add_field(letter + "tensstage", Use::result, 1);
-    if (liberties_.coefficient_fields) {
+    if (needs_.coefficient_fields) {
       component.upper = add_field(letter + "upper", Use::temporary, not_numbers);
       component.right = add_field(letter + "right", Use::temporary, not_numbers);
     }
   }
-  if (liberties_.solution_field) {
+  if (needs_.solution_field) {
     arguments_.solution = add_field("solution", Use::temporary, not_numbers);
   }
 }
@@ -139,7 +143,7 @@ StencilArguments DataSet::displaced_arguments() const {
 }
 
 void DataSet::refill(const Named& named) const {
-  // No more than the flat range, so that earlier launches' stray writes can still be found.
+  // Only the flat range is refilled, so that earlier launches' stray writes can still be found.
   named.floats.refill(named.origin, named.origin + storage_.flat_size());
 }
 
@@ -212,10 +216,10 @@ void DataSet::change_input(Named& named, const Preparation& preparation) {
 
 std::pair<u64, u64> DataSet::free_places(const Named& named) const {
   if (named.use == Use::input ||
-      (named.use == Use::result && !liberties_.writes_flat_range && !liberties_.writes_halo)) {
+      (named.use == Use::result && !needs_.writes_flat_range && !needs_.writes_halo)) {
     return {0, 0};
   }
-  const std::int64_t reach = liberties_.writes_halo ? storage_.offset(problem_.halo) : 0;
+  const std::int64_t reach = needs_.writes_halo ? storage_.offset(problem_.halo) : 0;
   return {named.origin - reach, named.origin + storage_.flat_size() + reach};
 }
 

@@ -8,10 +8,10 @@ namespace gbench::stencils {
 Program verifier_program(const Problem& problem);
 
 /// What a strategy needs, or does, beyond its stencil.
-struct Liberties {
+struct StrategyNeeds {
   /// It sweeps from the first interior point to the last, and so writes part of the output's halo.
   bool writes_flat_range = false;
-  /// Advection: two more fields for each component, and one for the running solution.
+  /// Advection needs two more fields for each component, and one for the running solution.
   bool coefficient_fields = false;
   bool solution_field = false;
   /// It assigns the whole array.
@@ -39,14 +39,15 @@ private:
 /// One copy of a point's fields, filled and checked on their device. It is a Rotation's Set.
 class DataSet {
 public:
-  DataSet(const Problem& problem, const Point& point, Liberties liberties, Device& device,
-          std::shared_ptr<ReferenceScratch> scratch, int number);
+  DataSet(const Problem& problem, const Point& point, StrategyNeeds needs, Device& device,
+          std::shared_ptr<ReferenceScratch> scratch, int number,
+          std::optional<std::size_t> divided_axis);
 
-  static std::uint64_t field_bytes(const Problem& problem, const Point& point, Liberties liberties);
-  /// Of the results' accepted values.
+  static std::uint64_t field_bytes(const Problem& problem, const Point& point, StrategyNeeds needs);
+  /// Returns the size of the results' accepted values.
   static std::uint64_t verifier_bytes(const Problem& problem, const Point& point);
 
-  /// Without a strategy's tile, scratch and first block.
+  /// The arguments lack a strategy's tile, scratch and first block.
   [[nodiscard]] const StencilArguments& arguments() const { return arguments_; }
   [[nodiscard]] StencilArguments displaced_arguments() const;
 
@@ -75,7 +76,8 @@ private:
   void refill(const Named& named) const;
   void spoil(const Named& named, const Preparation& preparation) const;
   void change_input(Named& named, const Preparation& preparation);
-  /// The places that the strategy may fill with anything, but for a result's interior points.
+  /// Returns the places that the strategy may fill with anything, except for a result's interior
+  /// points.
   [[nodiscard]] std::pair<u64, u64> free_places(const Named& named) const;
   [[nodiscard]] CompareArguments comparison_of(const Named& named) const;
   [[nodiscard]] std::string describe(const Named& named, const Findings& findings) const;
@@ -83,8 +85,9 @@ private:
   Device& device_;
   Problem problem_;
   Storage storage_;
-  Liberties liberties_;
+  StrategyNeeds needs_;
   HugePages pages_;
+  std::int64_t touch_period_;
   std::uint64_t seed_;
   Kernel change_input_;
   Kernel spoil_points_;

@@ -6,11 +6,11 @@ namespace gbench::stencils::gpu {
 
 extern const Runner runner;
 
-/// Along i, j and k; advection's has no k.
+/// The block's size along i, j and k. Advection's block has no k.
 extern const Option<Tuple> block_size;
 extern const Option<Tuple> column_block_size;
 
-/// Blocks enough to cover the domain, with x, y and z along the axes in this order.
+/// Returns enough blocks to cover the domain, with x, y and z along the axes in this order.
 Triple blocks_over(const Problem& problem, const Triple& tile,
                    const std::array<std::size_t, 3>& order = {0, 1, 2});
 

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 
 namespace gbench::stencils {
 namespace {
@@ -26,7 +27,7 @@ const Integer unroll_factor{
 const Integer batch_levels{
     {.name = "unroll-factor",
      .help = "Levels that a thread loads at once",
-     .when_unset = "64 bytes of each field; in segments 8 of float32, and 3 of float64",
+     .when_unset = "64 bytes of each field; in segments 8 or 10 of float32, and 3 of float64",
      .minimum = 1,
      .maximum = 32,
      .tries = {"[1-16:*2]"}}};
@@ -41,9 +42,16 @@ const Integer segment_levels{
     {.name = "segment-levels",
      .help =
          "Cut each column into segments of this many levels, a thread each; 0 for whole columns",
-     .when_unset = "about 20, from 80 levels to as many as shared memory holds; else 0",
+     .when_unset = "about 20, from 51 levels to as many as shared memory holds; else 0",
      .maximum = 64,
      .tries = {"[0,10,16,20,32,40]"}}};
+
+const Integer lane_levels{
+    {.name = "lane-levels",
+     .help = "Where k is contiguous, share a column among a warp's lanes, with this many levels "
+             "each; 0 for not at all",
+     .when_unset = "the fewest that cover a column of up to 512 levels; else 0",
+     .maximum = 16}};
 
 std::int64_t levels_of(const Problem& problem) {
   return problem.size[2];
@@ -83,7 +91,7 @@ Recipe recipe_of(const std::string& file, const Point& point, const Problem& pro
           .constants = {{"LEVELS", levels_of(problem)},
                         {"KEPT_LEVELS", kept},
                         {"UNROLL", unroll == 0 ? levels_of(problem) : unroll}},
-          .liberties = {.coefficient_fields = kept < levels_of(problem)},
+          .needs = {.coefficient_fields = kept < levels_of(problem)},
           .tile = tile,
           .threads = {tile.at(x_axis), tile.at(1 - x_axis), 1},
           .blocks = blocks};
@@ -208,9 +216,8 @@ std::int64_t segmented_columns(const Problem& problem, std::int64_t length,
 std::int64_t usual_segment_levels(const Point& point, const Problem& problem,
                                   const DeviceInfo& device) {
   const std::int64_t levels = levels_of(problem);
-  // On an H100, whole columns keep the memory bus full up to about here.
-  const bool is_light = problem.element_bytes() == 4 && problem.components == 1;
-  if (levels <= (is_light ? 80 : 70) || problem.inner_axis() == 2 || point.has(column_block_size) ||
+  // Whole columns keep the memory bus full only while they are short.
+  if (levels <= 50 || problem.inner_axis() == 2 || point.has(column_block_size) ||
       point.has(kept_levels)) {
     return 0;
   }
@@ -226,41 +233,123 @@ std::int64_t usual_segment_levels(const Point& point, const Problem& problem,
 void tune_segments(Point& point, const Problem& problem, const DeviceInfo& device) {
   point.refuse(kept_levels, "segments keep all their levels; add --segment-levels 0");
   const std::int64_t length = point[segment_levels];
-  point.choose(column_block_size,
-               row_of_columns(
-                   problem, std::max<std::int64_t>(segmented_columns(problem, length, device), 4)));
-  point.choose(batch_levels, std::min<std::int64_t>(problem.element_bytes() == 4 ? 8 : 3, length));
+  const std::int64_t narrow = std::max<std::int64_t>(segmented_columns(problem, length, device), 4);
+  // Longer rows suit the memory better, as long as the blocks stay small and mostly full.
+  const std::int64_t width = problem.size.at(row_axis(problem));
+  const bool is_wide = problem.element_bytes() == 4 && levels_of(problem) <= 4 * length &&
+                       10 * round_up(width, 2 * narrow) <= 11 * width &&
+                       2 * narrow * segmented_bytes(problem, length) <= device.max_shared_bytes;
+  point.choose(column_block_size, row_of_columns(problem, is_wide ? 2 * narrow : narrow));
+  const std::int64_t float_batch = is_wide ? 10 : 8;
+  point.choose(batch_levels, std::min(problem.element_bytes() == 4 ? float_batch : 3, length));
 }
 
 Recipe segmented_recipe(const Point& point, const Problem& problem) {
   Recipe recipe = recipe_of("segmented", point, problem, row_axis(problem));
-  recipe.liberties.coefficient_fields = false;
+  recipe.needs.coefficient_fields = false;
   recipe.threads[2] = ceil_div(levels_of(problem), point[segment_levels]);
   recipe.shared_bytes = block_columns(point) * segmented_bytes(problem, point[segment_levels]);
   recipe.constants.emplace_back("SEGMENT_LEVELS", point[segment_levels]);
   return recipe;
 }
 
+constexpr std::int64_t most_column_lanes = 32;
+
+std::int64_t column_lanes(const Problem& problem, std::int64_t length) {
+  return static_cast<std::int64_t>(
+      std::bit_ceil(static_cast<std::uint64_t>(ceil_div(levels_of(problem), length))));
+}
+
+/// One more vector for each lane may let half as many lanes cover the column, with less to spare.
+std::int64_t usual_lane_levels(const Problem& problem, std::int64_t fewest) {
+  const std::int64_t more = fewest + columns_of(problem, 16);
+  return more <= 8 && more * column_lanes(problem, more) < fewest * column_lanes(problem, fewest)
+             ? more
+             : fewest;
+}
+
+/// Why a warp's lanes cannot share a column, or nothing.
+std::string why_lanes_cannot_share(const Point& point, const Problem& problem) {
+  if (problem.inner_axis() != 2) {
+    return "it needs a --layout in which k is contiguous";
+  }
+  if (keeps_earlier_kernel(point, "stencils/gpu/advection/tuned.cu",
+                           "stencils/gpu/advection/contiguous.cu")) {
+    return "the kernel in --kernel-dir has no such setting";
+  }
+  return point.has(batch_levels) || point.has(kept_levels) || point.has(segment_levels)
+             ? "it does not go with --unroll-factor, --kept-levels or --segment-levels"
+             : "";
+}
+
+/// Says whether the lanes share columns.
+bool tune_lanes(Point& point, const Problem& problem) {
+  const std::string reason = why_lanes_cannot_share(point, problem);
+  const std::int64_t vector = columns_of(problem, 16);
+  const std::int64_t fewest = round_up(ceil_div(levels_of(problem), most_column_lanes), vector);
+  const bool is_usual = reason.empty() && fewest <= 16 && !point.has(column_block_size);
+  if (point.choose(lane_levels, is_usual ? usual_lane_levels(problem, fewest) : 0) == 0) {
+    return false;
+  }
+  if (!reason.empty()) {
+    point.refuse(lane_levels, reason);
+  }
+  if (point[lane_levels] % vector != 0 || point[lane_levels] < fewest) {
+    point.refuse(lane_levels,
+                 fmt::format("it must be a multiple of {}, and at least {}", vector, fewest));
+  }
+  Tuple tile{1, 1};
+  tile[problem.order[1]] = 128 / column_lanes(problem, point[lane_levels]);
+  point.choose(column_block_size, tile);
+  return true;
+}
+
+Recipe lanes_recipe(const Point& point, const Problem& problem) {
+  const Triple tile = triple_of(point[column_block_size]);
+  Triple blocks = gpu::blocks_over(problem, tile, {problem.order[1], problem.order[2], 2});
+  blocks[2] = 1;
+  const std::int64_t alignment = point.value_or(field_option::alignment, 16);
+  return {
+      .file = "gpu/advection/contiguous.cu",
+      .constants = {{"LEVELS", levels_of(problem)},
+                    {"LANE_LEVELS", point[lane_levels]},
+                    {"COLUMN_LANES", column_lanes(problem, point[lane_levels])},
+                    {"ALIGNED", alignment > 0 && alignment % 16 == 0}},
+      .tile = tile,
+      // Shuffles need whole warps, which have up to 64 lanes.
+      .threads = {round_up(block_columns(point) * column_lanes(problem, point[lane_levels]), 64), 1,
+                  1},
+      .blocks = blocks};
+}
+
 Strategy tuned() {
   return {.stencil = Stencil::advection,
           .name = "tuned",
           .summary = "Coefficients in shared memory, and loads several levels ahead",
-          .parameters = {&column_block_size, &batch_levels, &kept_levels, &segment_levels},
+          .parameters = {&column_block_size, &batch_levels, &kept_levels, &segment_levels,
+                         &lane_levels},
           .tune =
               [](Point& point, const Problem& problem, const DeviceInfo& device) {
+                if (tune_lanes(point, problem)) {
+                  return;
+                }
                 const bool is_cut =
                     point.choose(segment_levels, usual_segment_levels(point, problem, device)) > 0;
                 (is_cut ? tune_segments : tune_whole_columns)(point, problem, device);
               },
           .recipe =
               [](const Point& point, const Problem& problem) {
+                if (point[lane_levels] > 0) {
+                  return lanes_recipe(point, problem);
+                }
                 return point[segment_levels] > 0
                            ? segmented_recipe(point, problem)
                            : with_shared_rows(recipe_of("tuned", point, problem, row_axis(problem)),
                                               point, problem);
               },
           .smoke_tests = {"--unroll-factor 2 --kept-levels 4 --all-components",
-                          "--segment-levels 4 --unroll-factor 3 --all-components"}};
+                          "--segment-levels 4 --unroll-factor 3 --all-components",
+                          "--layout 0 1 2 --all-components"}};
 }
 
 } // namespace

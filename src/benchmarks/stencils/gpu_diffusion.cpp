@@ -18,8 +18,8 @@ struct Tiled {
   Triple default_tile;
   std::function<Triple(const Triple&)> threads;
   std::function<std::int64_t(const Triple&)> shared_elements = [](const Triple&) { return 0; };
-  /// Why the strategy cannot use a tile, or nothing.
-  std::function<std::string(const Triple&)> objection = [](const Triple&) { return ""; };
+  /// Returns why the strategy cannot use a tile, or nothing.
+  std::function<std::string(const Triple&)> why_invalid = [](const Triple&) { return ""; };
 };
 
 std::int64_t plane_elements(const Triple& tile, std::int64_t rim) {
@@ -41,7 +41,7 @@ std::vector<Tiled> tiled_strategies() {
        .default_tile = {32, 12, 1},
        .threads = [](const Triple& tile) { return Triple{tile[0], tile[1] + 4, 1}; },
        .shared_elements = [](const Triple& tile) { return 3 * plane_elements(tile, 1); },
-       .objection =
+       .why_invalid =
            [](const Triple& tile) {
              return tile[0] >= tile[1] + 2
                         ? ""
@@ -52,7 +52,7 @@ std::vector<Tiled> tiled_strategies() {
        .default_tile = {32, 8, 1},
        .threads = [](const Triple& tile) { return Triple{tile[0], tile[1] + 6, 1}; },
        .shared_elements = [](const Triple& tile) { return plane_elements(tile, 2); },
-       .objection =
+       .why_invalid =
            [](const Triple& tile) {
              return tile[0] >= 2 * (tile[1] + 4)
                         ? ""
@@ -85,7 +85,7 @@ std::vector<Tiled> tiled_strategies() {
        .summary = "Four passes in which data moves only to higher lanes",
        .default_tile = {0, 4, 3},
        .threads = scanning_threads_with_rim,
-       .objection =
+       .why_invalid =
            [](const Triple& tile) {
              return tile[1] <= 128 ? ""
                                    : "its passes are unrolled into registers, so by is at most 128";
@@ -102,8 +102,8 @@ Strategy strategy_of(const Tiled& tiled) {
       point.refuse(block_size,
                    fmt::format("a warp covers a strip and its rim, so bx is {} here", strip));
     }
-    if (const std::string objection = tiled.objection(tile); !objection.empty()) {
-      point.refuse(block_size, objection);
+    if (const std::string why_invalid = tiled.why_invalid(tile); !why_invalid.empty()) {
+      point.refuse(block_size, why_invalid);
     }
   };
   const auto recipe = [tiled](const Point& point, const Problem& problem) {

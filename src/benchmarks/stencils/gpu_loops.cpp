@@ -45,6 +45,7 @@ const Text diffusion_loop{{.name = "loop",
 /// More would not fit a thread's registers.
 constexpr std::int64_t max_brick_points = 64;
 
+constexpr std::int64_t sector_bytes = 32;
 constexpr std::int64_t band_bytes = 2'400'000;
 
 /// From the order of the strides to that of the axes.
@@ -58,6 +59,11 @@ Tuple by_axis(const Problem& problem, const Triple& by_stride) {
 
 std::int64_t power_of_two_from(std::int64_t count) {
   return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(count)));
+}
+
+/// Cuts a row into equal parts of at most `most` vectors, which end at multiples of 64 bytes.
+std::int64_t narrow_row_threads(std::int64_t vectors, std::int64_t most) {
+  return vectors <= most ? vectors : round_up(ceil_div(vectors, ceil_div(vectors, most)), 4);
 }
 
 /// Replaces zeros by one thread for each `brick` of the tile.
@@ -103,7 +109,7 @@ Recipe loop_recipe(const std::string& file, const Point& point, const Problem& p
 Recipe flat_recipe(const Point& point, const Problem& problem) {
   Recipe recipe = loop_recipe("gpu/loop_1d.cu", point, problem);
   const auto* const longest = std::ranges::max_element(recipe.tile);
-  recipe.liberties.writes_flat_range = problem.stencil != Stencil::empty;
+  recipe.needs.writes_flat_range = problem.stencil != Stencil::empty;
   recipe.threads = triple_of(point[threads_per_block]);
   recipe.blocks = {1, 1, 1};
   recipe.blocks.at(static_cast<std::size_t>(longest - recipe.tile.begin())) =
@@ -171,7 +177,8 @@ void bricks::tune(Point& point, const Problem& problem, const DeviceInfo& /*devi
   const std::int64_t lanes = 16 / problem.element_bytes();
   // Rows then end in the sector where the next begins, and no byte is fetched in vain.
   const std::int64_t sector = problem.stencil == Stencil::diffusion ? 64 : 32;
-  point.choose(field_option::alignment, problem.axes == 0 ? 128 : sector);
+  const bool has_only_other_rows = has_neighbours(1) && has_neighbours(2) && !has_neighbours(0);
+  point.choose(field_option::alignment, problem.axes == 0 || has_only_other_rows ? 128 : sector);
   const bool is_diffusion = problem.stencil == Stencil::diffusion;
   const std::int64_t rows = is_diffusion ? 4 : 2;
   const Triple brick{lanes, has_neighbours(1) ? rows : 1,
@@ -181,8 +188,16 @@ void bricks::tune(Point& point, const Problem& problem, const DeviceInfo& /*devi
   const std::int64_t threads = is_diffusion ? 128 : light_threads;
   const std::int64_t width = problem.size.at(problem.order[0]);
   const std::int64_t along_row = std::min(power_of_two_from(ceil_div(width, lanes)), threads / 2);
-  choose_tile(point, by_axis(problem, {along_row, threads / along_row, 1}),
-              by_axis(problem, brick));
+  if (has_only_other_rows) {
+    // A row needs nothing from beside it, so the tile is made as square as it can be across rows.
+    choose_tile(point,
+                by_axis(problem,
+                        {narrow_row_threads(ceil_div(width, lanes), is_diffusion ? 16 : 32), 4, 2}),
+                by_axis(problem, {lanes, 2, rows}));
+  } else {
+    choose_tile(point, by_axis(problem, {along_row, threads / along_row, 1}),
+                by_axis(problem, brick));
+  }
 
   // Larger planes would have left the cache by the time that their neighbours need them.
   const std::int64_t height = problem.size.at(problem.order[1]);
@@ -200,6 +215,11 @@ Recipe bricks::recipe(const Point& point, const Problem& problem) {
       recipe.tile.at(inner) / point[threads_per_block][inner] * problem.element_bytes();
   recipe.constants.emplace_back("ALIGNED", point[field_option::alignment] > 0 &&
                                                point[field_option::alignment] % bytes == 0);
+  const std::int64_t alignment = point[field_option::alignment];
+  const bool is_ragged = alignment > 0 && alignment % sector_bytes == 0 &&
+                         problem.size.at(inner) * problem.element_bytes() % sector_bytes != 0;
+  // Diffusion loses more by the registers that this takes than it gains.
+  recipe.constants.emplace_back("RAGGED", is_ragged && problem.stencil != Stencil::diffusion);
   recipe.constants.emplace_back("BAND", point[band]);
   if (const auto [x, rows, planes] = recipe.blocks; point[band] > 0) {
     recipe.blocks = {x, point[band] * planes, ceil_div(rows, point[band])};

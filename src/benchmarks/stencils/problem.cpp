@@ -88,7 +88,8 @@ std::uint64_t counted_bytes(const Problem& problem, bool as_sbench) {
   if (problem.stencil == Stencil::diffusion) {
     elements += (nx + 4) * (ny + 4) * (as_sbench ? nz + 4 : nz);
   } else if (problem.stencil == Stencil::advection) {
-    // wcon, and five passes for each component. sbench adds four for the two coefficients.
+    // The traffic is wcon, and five passes for each component. sbench adds four for the two
+    // coefficients.
     elements = ((5 * problem.components) + (as_sbench ? 5 : 1)) * problem.points();
   }
   return static_cast<std::uint64_t>(elements * problem.element_bytes());
@@ -162,7 +163,7 @@ Problem::Problem(Stencil which, const Point& point)
                                              reach[1], reach[2]));
     }
   }
-  // Leaves room for padding, and for sums over all fields.
+  // The limit leaves room for padding, and for sums over all fields.
   if (elements > 0x1p40) {
     point.refuse(field_option::domain, "no memory holds such fields; choose a smaller size");
   }
@@ -180,7 +181,7 @@ std::uint64_t compulsory_bytes(const Problem& problem) {
 }
 
 std::uint64_t operations_of(const Problem& problem) {
-  // In the order of the enumeration.
+  // The counts are in the order of the enumeration.
   const std::array each_point{
       0, 0, 2, 2, 1 + (2 * std::popcount(problem.axes)), 16, 20 * problem.components};
   return static_cast<std::uint64_t>(each_point.at(static_cast<std::size_t>(problem.stencil)) *

@@ -35,7 +35,7 @@ void complete(Program& program, const Point& point, const Problem& /*problem*/,
                                                      {"LAYOUT", point[option::layout]}});
 }
 
-/// Whole fields with their halos, in the order of memory.
+/// Returns whole fields with their halos, in the order of memory.
 Arrays arrays_of(const Problem& problem, const StencilArguments& fields) {
   Tuple shape;
   Tuple strides;
@@ -87,7 +87,7 @@ const Runner numpy = runner_for("numpy", "numpy", {});
 const Runner numba = runner_for("numba-cpu", "numba", {});
 const Runner jax = runner_for("jax", "jax", {&options::platform, &options::print_jaxpr});
 
-/// Unpadded, as the frameworks' own arrays are.
+/// The storage is unpadded, as the frameworks' own arrays are.
 void choose_plain_storage(Point& point, const Runner& runner) {
   const auto choose = [&](const auto& option, auto plain) {
     if (point.choose(option, plain) != plain && &runner == &jax) {
@@ -111,8 +111,8 @@ Recipe recipe_of(const std::string& file, std::string function, const Point& poi
           .constants = {{"FUNCTION", function},
                         {"LOOP", point.value_or(loop, "")},
                         {"UNROLL", point.value_or(unroll_factor, 1)}},
-          .liberties = {.writes_halo = function == "copy_1d" ||
-                                       point.value_or(implementation, "set") != "set"},
+          .needs = {.writes_halo =
+                        function == "copy_1d" || point.value_or(implementation, "set") != "set"},
           .memory_factor = staged ? 4 : 3};
 }
 

@@ -89,6 +89,11 @@ std::int64_t Storage::flat_size() const {
   return offset({problem_.size[0] - 1, problem_.size[1] - 1, problem_.size[2] - 1}) + 1;
 }
 
+std::int64_t Storage::period_of(std::size_t axis) const {
+  const auto* const slower = std::ranges::find(problem_.order, axis) + 1;
+  return slower == problem_.order.end() ? 0 : strides_.at(*slower);
+}
+
 std::int64_t Storage::allocation() const {
   return elements_ + alignment_ +
          (((2 * guard_bytes) + set_period_bytes) / problem_.element_bytes());

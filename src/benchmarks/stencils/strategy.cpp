@@ -43,7 +43,7 @@ Case make_case(const Runner& runner, const Strategy& strategy, const Point& poin
   const Kernel kernel = device.load(program_of(runner, point, problem, recipe), "stencil_kernel");
   const auto scratch = std::make_shared<ReferenceScratch>(problem, device);
   const auto sets = std::make_shared<Rotation<DataSet>>(point[data_sets], [&](int number) {
-    return DataSet(problem, point, recipe.liberties, device, scratch, number);
+    return DataSet(problem, point, recipe.needs, device, scratch, number, recipe.divided_axis);
   });
   Case work = runner.make_case(kernel, point, problem, recipe, device,
                                [sets] { return sets->take_next(); });
@@ -87,7 +87,7 @@ Plan check(const Runner& runner, const Strategy& strategy, Point point, const De
                        static_cast<double>(recipe.thread_scratch_bytes);
   const double set_bytes =
       (recipe.memory_factor *
-       static_cast<double>(DataSet::field_bytes(problem, point, recipe.liberties))) +
+       static_cast<double>(DataSet::field_bytes(problem, point, recipe.needs))) +
       static_cast<double>(DataSet::verifier_bytes(problem, point));
   const double bytes = scratch + (static_cast<double>(point[data_sets]) * set_bytes) +
                        static_cast<double>(ReferenceScratch::bytes(problem, device.kind));

@@ -8,20 +8,22 @@ using Constants = std::vector<std::pair<std::string, Value>>;
 
 /// How a point with all its options chosen is run.
 struct Recipe {
-  /// Below kernels/stencils.
+  /// The path is relative to kernels/stencils.
   std::string file;
   Constants constants{};
-  Liberties liberties{};
+  StrategyNeeds needs{};
   /// The points that a block of threads, or a CPU's thread, takes at a time.
   Triple tile{1, 1, 1};
 
-  /// On a GPU, along x, y and z.
+  /// A GPU's threads and blocks along x, y and z.
   Triple threads{1, 1, 1};
   Triple blocks{1, 1, 1};
   std::int64_t shared_bytes = 0;
 
-  /// On a CPU.
+  /// The scratch memory of each of a CPU's threads.
   std::int64_t thread_scratch_bytes = 0;
+  /// The axis of which each thread takes a share, unless that is the slowest in memory.
+  std::optional<std::size_t> divided_axis{};
   /// A framework's own copies and temporaries multiply the memory.
   int memory_factor = 1;
 };
@@ -36,9 +38,9 @@ struct Strategy {
   /// Chooses the unset options. Throws InvalidPoint.
   std::function<void(Point&, const Problem&, const DeviceInfo&)> tune{};
   std::function<Recipe(const Point&, const Problem&)> recipe{};
-  /// Each is run on a domain of partial blocks.
+  /// Each test is run on a domain of partial blocks.
   Names smoke_tests{""};
-  /// Adds the plan's notes and idle options. May be empty.
+  /// Adds the plan's notes and idle options. It may be empty.
   std::function<void(Plan&, const Problem&)> annotate{};
 };
 
@@ -56,7 +58,7 @@ struct Runner {
                      std::function<StencilArguments()> fields)>
       make_case;
   std::vector<ExtraColumn> columns{};
-  /// Of kernels in Python.
+  /// The framework, if the kernels are in Python.
   std::string framework{};
 };
 

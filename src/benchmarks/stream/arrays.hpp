@@ -28,7 +28,7 @@ public:
   [[nodiscard]] const StreamInputs& inputs() const { return inputs_; }
   [[nodiscard]] StreamArguments arguments() const;
 
-  /// Before a kernel's first launch: undoes what an earlier, wrong kernel may have done.
+  /// Undoes what an earlier, wrong kernel may have done. Call it before a kernel's first launch.
   void restore();
   /// Fills the inputs anew, with other values throughout or with the original ones.
   void replace_inputs(bool is_replaced);

@@ -13,7 +13,7 @@ struct Launch {
 struct Implementation {
   std::function<Program(const Point&)> program;
   std::function<Placement(const Point&)> placement;
-  /// Empty where the kernel shapes its own work.
+  /// This is empty where the kernel shapes its own work.
   std::function<Launch(const Point&, const Traffic&)> launch{};
 };
 

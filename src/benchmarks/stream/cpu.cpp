@@ -18,7 +18,7 @@ struct Architecture {
   Names flags;
 };
 
-/// The widest first.
+/// The widest architecture comes first.
 const std::vector<Architecture> architectures{
     {"x86-avx512", Feature::avx512, 64, {"-mavx512bw", "-mavx512dq"}},
     {"x86-avx", Feature::avx, 32, {"-mavx"}},
@@ -84,7 +84,7 @@ const ExtraColumn ticks{.name = "ticks",
                           return static_cast<std::int64_t>(std::floor(time.best / step()));
                         }};
 
-/// Null for generic vectors.
+/// Returns null for generic vectors.
 const Architecture* find_architecture(const std::string& name) {
   const auto found = std::ranges::find(architectures, name, &Architecture::name);
   return found == architectures.end() ? nullptr : &*found;

@@ -14,7 +14,8 @@ using namespace gpu;
 Placement placement(const Point& point) {
   const bool reduces = std::ranges::any_of(
       point[kernels], [](const std::string& name) { return !traffic_of(name).writes_a; });
-  // Room for a partial sum from each of our blocks, or from each 1024 elements for a vendor's.
+  // There is room for a partial sum from each of our blocks, or from each 1024 elements for a
+  // vendor's.
   const std::uint64_t partial_sums = max_grid + 1 + (size_of(point) / 1024);
   return {.scratch_bytes = reduces ? partial_sums * sizeof(u128) : 0};
 }
@@ -94,7 +95,7 @@ Benchmark gpu_native() {
        .example = "--array-size '[1024-268435456:*2]' > results.csv",
        .device = DeviceKind::gpu,
        .fastest = true,
-       .parameters = knobs(),
+       .parameters = tuning_parameters(),
        .smoke_tests =
            {"--array-size 5003 --dtype [f32,i8,i16,i32,i64,i128] --streaming-loads "
             "--streaming-stores",

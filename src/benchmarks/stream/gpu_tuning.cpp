@@ -103,7 +103,7 @@ const Flag pdl{{.name = "pdl",
 
 namespace {
 
-/// What a reduction's own sums, 16 KiB at most, leave of a block's 48 KiB.
+/// This is what a reduction's own sums, 16 KiB at most, leave of a block's 48 KiB.
 constexpr std::int64_t max_reduction_padding = std::int64_t{31} * 1024;
 
 std::uint64_t tile_size(const Point& point) {
@@ -230,7 +230,7 @@ void check_index_type(const Point& point) {
 
 } // namespace
 
-Parameters knobs() {
+Parameters tuning_parameters() {
   return {&block_size,
           &vector_size,
           &unroll_factor,

@@ -1,6 +1,6 @@
 #pragma once
 
-// The knobs of the GPU's native STREAM, and how the unset ones are chosen.
+// The tuning options of the GPU's native STREAM, and how the unset ones are chosen.
 
 #include "benchmarks/stream/problem.hpp"
 
@@ -20,12 +20,13 @@ extern const Flag pdl;
 /// The most blocks along y or z, and the most that a reduction uses.
 inline constexpr std::uint64_t max_grid = 65535;
 
-Parameters knobs();
-/// For a point whose size is resolved. Throws InvalidPoint.
+Parameters tuning_parameters();
+/// The point's size must be resolved. Throws InvalidPoint.
 Plan tune(Point point, const DeviceInfo& device);
 
 std::size_t axis_index(const Point& point);
-/// The value of --shared-memory that gbench chooses where it limits the blocks that run at once.
+/// Returns the value of --shared-memory that gbench chooses where it limits the blocks that run at
+/// once.
 std::int64_t usual_padding(const Traffic& kernel);
 std::uint64_t tile_count(const Point& point);
 std::string load_hint(const Point& point);

@@ -119,7 +119,7 @@ void resolve_size(Point& point, const DeviceInfo& device) {
     point.set(array_size, typed->bytes / element);
   }
   point.choose(array_size, static_cast<std::int64_t>(default_array_bytes(device)) / element);
-  // Leaves room to add and multiply sizes without overflow.
+  // The limit leaves room to add and multiply sizes without overflow.
   constexpr std::int64_t max_array_bytes = std::int64_t{1} << 56U;
   if (point[array_size] > max_array_bytes / element) {
     point.refuse(array_size, "no memory holds such an array; choose a smaller size");
@@ -146,7 +146,7 @@ Benchmark with_problem(Benchmark benchmark) {
   benchmark.work = memory_traffic(
       "copy (a = b) and scale (a = s*b) move 2 arrays; add (a = b + c) and triad (a = b + s*c) 3; "
       "nstream (a += b + s*c) 4; dot (sum of b*c) 2; read (sum of b) and write (a = s) 1. "
-      "bandwidth is those bytes over the best time, in MB/s (10^6 bytes).",
+      "bandwidth is those bytes over the best time, in MB/s (10^6 bytes). Tables show it in GB/s.",
       megabytes_per_second);
   benchmark.work.states_operations = true;
   benchmark.sampling_defaults = [](const Point&) { return SamplingDefaults{.cache = Cache::warm}; };

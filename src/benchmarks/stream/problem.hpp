@@ -1,6 +1,6 @@
 #pragma once
 
-// What all STREAM implementations compute, and how it is counted.
+// This file defines what all STREAM implementations compute, and how it is counted.
 
 #include "benchmarks/data_type.hpp"
 #include "gbench/benchmark.hpp"
@@ -20,7 +20,7 @@ struct Traffic {
   /// The new a, or the arrays in a term of the sum.
   Formula result;
   bool writes_a;
-  /// For each element.
+  /// The operations for each element.
   std::uint64_t operations = 0;
 
   [[nodiscard]] bool reads_a() const { return result.a != 0; }
@@ -32,19 +32,19 @@ struct Traffic {
 
 const Traffic& traffic_of(const std::string& kernel);
 
-/// Reads and writes what any of the point's kernels does.
+/// Returns the union of the reads and writes of the point's kernels.
 Traffic combined_traffic(const Point& point);
 
 const DataType& type_of(const Point& point);
 
-/// Of a point whose size is resolved.
+/// The point's size must be resolved for these two.
 std::uint64_t size_of(const Point& point);
 std::uint64_t array_bytes(const Point& point);
 
 /// Makes --array-size a count of elements, choosing it if it is unset.
 void resolve_size(Point& point, const DeviceInfo& device);
 
-/// A case for each kernel. `tune` chooses the options whose best value depends on the kernel.
+/// Plans a case for each kernel. `tune` chooses the options whose best value depends on the kernel.
 Plan plan_kernels(const Point& point, const std::function<void(Point&, const Traffic&)>& tune = {});
 
 /// Completes a declaration with what all implementations share.

@@ -23,9 +23,10 @@ std::uint32_t epsilons_of(const Formula& formula) {
   return operations > 1 ? static_cast<std::uint32_t>(operations) : 0;
 }
 
-/// How far rounding can move a sum of `count` like terms. Each addition errs by under an epsilon of
-/// its running total, at random, so the errors grow as the root of their number; twice that is a
-/// dozen deviations. It stays below one term up to 2^30 floats, so no dropped element hides in it.
+/// Returns how far rounding can move a sum of `count` like terms. Each addition errs by under an
+/// epsilon of its running total, at random, so the errors grow as the root of their number; twice
+/// that is a dozen deviations. It stays below one term up to 2^30 floats, so no dropped element
+/// hides in it.
 double sum_tolerance(double sum, double count, const DataType& type) {
   constexpr double wide = std::numeric_limits<double>::epsilon();
   const double narrow = type.bytes == 4 ? std::numeric_limits<float>::epsilon() : wide;
@@ -65,7 +66,7 @@ private:
   bool has_begun_ = false;
 };
 
-/// copy, scale, add, triad and write.
+/// Verifies copy, scale, add, triad and write.
 class OverwritingVerifier : public KernelVerifier {
 public:
   OverwritingVerifier(const Traffic& kernel, std::shared_ptr<Arrays> arrays,
@@ -116,12 +117,13 @@ private:
     return start > 0 && size >= caches * start ? start : size;
   }
 
-  /// Of a launch that leaves work. Write has no input to displace, and so takes half of the array.
+  /// The size of a launch that leaves work for the next. Write has no input to displace, and so
+  /// takes half of the array.
   std::uint64_t short_size_;
   LaunchWith launch_short_;
 };
 
-/// nstream, whose result shows how many launches have added to it.
+/// Verifies nstream, whose result shows how many launches have added to it.
 class AccumulatingVerifier : public KernelVerifier {
 public:
   using KernelVerifier::KernelVerifier;
@@ -157,7 +159,7 @@ private:
   int warm_ups_ = 0;
 };
 
-/// dot and read.
+/// Verifies dot and read.
 class SumVerifier : public KernelVerifier {
 public:
   SumVerifier(const Point& point, Device& device, const Traffic& kernel,
@@ -247,7 +249,7 @@ private:
   const DataType& type_;
   Kernel add_up_;
   Buffer reference_;
-  /// Of the original inputs.
+  /// The sum of the original inputs.
   std::optional<Total> usual_sum_;
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// What is right for each of the eight kernels.
+// These verifiers know the right result of each of the eight kernels.
 
 #include "benchmarks/stream/arrays.hpp"
 

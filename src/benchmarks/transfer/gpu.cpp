@@ -33,8 +33,8 @@ Program kernel_program() {
 std::int64_t default_blocks(const Point& point, const DeviceInfo& device) {
   const std::int64_t tiles =
       ceil_div(point[size], std::int64_t{16} * transfer_block_size * transfer_unroll);
-  // Two a multiprocessor cover the host link's latency many times over, and leave room for the
-  // opposite direction's kernel.
+  // Two blocks for each multiprocessor cover the host link's latency many times over, and leave
+  // room for the opposite direction's kernel.
   const std::int64_t most = point[direction] == "d2d" ? static_cast<std::int64_t>(blocks.maximum)
                                                       : std::int64_t{std::max(device.units, 1)} *
                                                             (crosses_host_link(point) ? 2 : 4);

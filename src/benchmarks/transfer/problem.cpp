@@ -86,7 +86,7 @@ void choose_peer(Point& point, const DeviceInfo& device) {
   }
 }
 
-/// A fixed cost of some microseconds is then a few thousandths of the time.
+/// At this size a fixed cost of some microseconds is a few thousandths of the time.
 std::uint64_t default_bytes(const Point& point, const DeviceInfo& device) {
   const std::uint64_t wanted = (crosses_host_link(point) ? 128 : 1024) * mebibyte;
   return device.memory_bytes == 0 ? wanted

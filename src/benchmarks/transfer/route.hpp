@@ -11,7 +11,7 @@ using Copier =
 /// Memory with room for the point's size between two guard zones.
 struct End {
   Endpoint buffer;
-  /// It is the GPU's own.
+  /// The memory is the GPU's own.
   bool is_local;
 };
 

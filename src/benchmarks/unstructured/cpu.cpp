@@ -50,7 +50,8 @@ Dense dense_in(const Mesh& mesh, const Point& point) {
                                                                    : Dense::nothing;
 }
 
-/// A short block that lies together with all its levels is finished before the next.
+/// A short block that lies together with all its levels is finished before the next. Otherwise
+/// reading the tables again for each level is faster than keeping the neighbours.
 std::int64_t usual_tile_levels(const Mesh& mesh, const Point& point) {
   constexpr std::int64_t short_block = 64;
   const MeshField& output = mesh.parts.back().shape;
@@ -59,7 +60,7 @@ std::int64_t usual_tile_levels(const Mesh& mesh, const Point& point) {
                                    (copies || point[option::nproma] <= short_block))) {
     return output.levels;
   }
-  return copies ? 1 : 4;
+  return copies || dense_in(mesh, point) != Dense::nothing ? 1 : 4;
 }
 
 Plan check(MeshStencil stencil, const std::string& name, Point point, const DeviceInfo& device) {
@@ -70,7 +71,10 @@ Plan check(MeshStencil stencil, const std::string& name, Point point, const Devi
   const Dense dense = dense_in(mesh, point);
   const bool copies = stencil == MeshStencil::copy;
   const bool is_flat = point.choose(tile_levels, usual_tile_levels(mesh, point)) == 1;
-  const bool has_vectors = (copies && dense == Dense::positions) ||
+  const bool copies_across_blocks =
+      dense == Dense::nothing && mesh.parts.back().shape.block_stride == 1 &&
+      !keeps_earlier_kernel(point, "unstructured/cpu.cpp", "unstructured/copy.hpp");
+  const bool has_vectors = (copies && (dense == Dense::positions || copies_across_blocks)) ||
                            (is_flat ? copies && dense == Dense::elements : dense == Dense::levels);
   point.choose(vector_size, has_vectors ? static_cast<std::int64_t>(
                                               32 / data_type(point[field_option::dtype]).bytes)
@@ -79,8 +83,9 @@ Plan check(MeshStencil stencil, const std::string& name, Point point, const Devi
     point.refuse(vector_size, "a vector's size is a power of two");
   }
   const bool can_stream = device.has(Feature::sse2);
-  const bool pays = copies && has_vectors && mesh.credited_bytes() > device.last_level_cache_bytes;
-  if (point.choose(streaming_stores, can_stream && pays) && !can_stream) {
+  const bool is_faster =
+      copies && has_vectors && mesh.credited_bytes() > device.last_level_cache_bytes;
+  if (point.choose(streaming_stores, can_stream && is_faster) && !can_stream) {
     point.refuse(streaming_stores, "only x86 has a streaming store of one element");
   }
   const double bytes = static_cast<double>(point[field_option::data_sets]) *

@@ -54,7 +54,7 @@ std::int64_t bytes_of(const std::string& type) {
   return static_cast<std::int64_t>(data_type(type).bytes);
 }
 
-/// Strides for axes of those extents and ranks. The last number is the cells in all.
+/// Returns the strides for axes of those extents and ranks. The last number is the cells in all.
 Tuple strides_of(const Tuple& extents, const Tuple& ranks, std::int64_t aligned_cells) {
   Tuple strides(extents.size());
   std::int64_t cells = 1;

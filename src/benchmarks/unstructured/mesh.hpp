@@ -15,7 +15,7 @@ extern const Option<Tuple> table_layout;
 extern const Text table_type;
 } // namespace option
 
-/// On either side of each field and table.
+/// The size of the guard zone on either side of each field and table.
 inline constexpr std::int64_t guard_bytes = 256;
 
 struct Mesh {
@@ -24,32 +24,32 @@ struct Mesh {
 
   struct Part {
     std::string name;
-    /// As the verifier numbers them.
+    /// The part's number in the verifier.
     int number;
     bool is_on_edges;
     MeshField shape;
     std::int64_t cell_bytes;
-    /// Cells, with the padding.
+    /// The number of cells, with the padding.
     std::int64_t extent;
-    /// Of a field. Its start is still to be set.
+    /// Only a field has a nesting. Its start is still to be set.
     Nesting nesting{};
 
     [[nodiscard]] bool is_table() const { return number >= mesh_fields; }
     [[nodiscard]] bool is_input() const { return number < first_mesh_result; }
     [[nodiscard]] bool is_output() const { return number >= first_mesh_output && !is_table(); }
-    /// The two edge fields, which nabla writes and then reads.
+    /// Whether this is one of the two edge fields, which nabla writes and then reads.
     [[nodiscard]] bool is_intermediate() const { return !is_input() && number < first_mesh_output; }
-    /// With the guard zones, and the room to align and displace.
+    /// The size includes the guard zones, and the room to align and displace.
     [[nodiscard]] std::int64_t allocated_bytes(const Point& point) const;
   };
 
   MeshStencil stencil;
   std::vector<Part> parts;
 
-  /// Each field once, without the tables.
+  /// Counts each field once, without the tables.
   [[nodiscard]] std::uint64_t credited_bytes() const;
   [[nodiscard]] std::uint64_t memory_bytes(const Point& point) const;
-  /// Of the outputs' accepted values.
+  /// Returns the size of the outputs' accepted values.
   [[nodiscard]] std::uint64_t verifier_bytes(const Point& point) const;
 };
 

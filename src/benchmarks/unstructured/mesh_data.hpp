@@ -20,7 +20,7 @@ public:
 private:
   struct Stored {
     Mesh::Part part;
-    /// A field has the first, and a table the second.
+    /// A field has `floats`, and a table has `entries`.
     std::optional<FloatField> floats{};
     Buffer entries{};
     FieldMemory memory{};

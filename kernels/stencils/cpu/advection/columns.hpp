@@ -20,7 +20,7 @@ DEVICE void for_own_rows(const StencilArguments& arguments, const Grid& grid, Vi
   });
 }
 
-/// All that Column::read takes from the level.
+/// Prefetches all that Column::read takes from the level.
 DEVICE void prefetch_level(const Column& column, Index k) {
   prefetch(column.wcon(k));
   if constexpr (components > 1 || inner_axis != 0) {
@@ -38,7 +38,7 @@ DEVICE void prefetch_ahead(const Column& column, Index k, Index levels) {
   }
 }
 
-/// The thread's scratch memory as an array.
+/// Returns the thread's scratch memory as an array.
 template <class T>
 DEVICE T* own_array(const StencilArguments& arguments) {
   return reinterpret_cast<T*>(Buffers(arguments, 0).row(0));

@@ -3,6 +3,7 @@
 // buffer is thus used upside down by every other row.
 
 #include "stencils/cpu/advection/columns.hpp"
+#include "stencils/cpu/advection/contiguous.hpp"
 
 #include <optional>
 
@@ -85,6 +86,12 @@ private:
 };
 
 STENCIL_KERNEL {
+  if constexpr (inner_axis == 2 && lanes > 1) {
+    for_own_rows(arguments, grid, [&](const Column& first, Index width) {
+      solve_contiguous(arguments, grid, first, width);
+    });
+    return;
+  }
   Pipeline pipeline(arguments, grid);
   for_own_rows(arguments, grid,
                [&](const Column& first, Index width) { pipeline.push(Run{first, width}); });

@@ -18,7 +18,7 @@ public:
     return laplace_at(around(grid_, fields_.input + grid_.offset(i, j, 0), access));
   }
 
-  /// From (i, j) to the next point along the axis.
+  /// Returns the flux from (i, j) to the next point along the axis.
   template <int axis, class Access, class V>
   [[nodiscard]] MEMBER V flux(Access access, Index i, Index j, V own, V next) const {
     return limited_flux(own, next, input(access, i, j), input(access, i + 1 - axis, j + axis));

@@ -2,28 +2,16 @@
 // their Laplacians in registers. Rows are whole vectors, whose surplus lanes are dropped.
 // Constant: PREFETCH_BYTES.
 
+#include "stencils/cpu/diffusion/contiguous.hpp"
 #include "stencils/cpu/tiles.hpp"
 #include "stencils/pointwise.hpp"
 
 static_assert(lane_axis == inner_axis, "vectors are contiguous");
 
-/// Where k is contiguous, vectors run along it, and all neighbours lie in other rows.
-constexpr bool has_sideways_neighbours = inner_axis != 2;
-constexpr int across = has_sideways_neighbours ? cross_axis : middle_axis;
-constexpr int last_axis = 3 - inner_axis - across;
+constexpr int across = inner_axis == 2 ? middle_axis : cross_axis;
 
 constexpr Index prefetch_lanes = PREFETCH_BYTES / sizeof(Real);
 constexpr Access<Lanes> vector;
-
-/// Stores the vector at `x` of a row, whose first `whole` points are whole vectors.
-DEVICE void store_at(Real* row, Index x, Index whole, Index width, Lanes value) {
-  if (__builtin_expect(static_cast<long>(x < whole), 1) != 0) {
-    vector.store(row + x, value);
-  } else {
-    const Lanes copy = value;
-    vector.keep_first(lesser(lanes, width - x), row + x, copy);
-  }
-}
 
 template <class Access>
 DEVICE auto laplacian(Access load, const Real* point, Index pitch) {
@@ -33,9 +21,9 @@ DEVICE auto laplacian(Access load, const Real* point, Index pitch) {
 
 /// What a strip carries from one row to the next.
 struct Carried {
-  /// The next row's, and one more beyond its end.
+  /// The next row's Laplacians, and one more beyond its end.
   Real* laplacians;
-  /// Into the next row.
+  /// The fluxes into the next row.
   Real* fluxes;
 };
 
@@ -54,13 +42,55 @@ DEVICE Lanes flux_from_rim(const Real* point, Index pitch) {
                                     laplacian(single, point, pitch), point[-1], point[0]));
 }
 
-/// Prefetches run through later rows in one line, gaps included, as the hardware expects.
-DEVICE void prefetch_lines(const Real* input, const Real* coefficient, Index begin, Index end) {
-  for (Index place = begin; prefetch_lanes > 0 && place < end; place += line_lanes) {
-    prefetch(input + place + prefetch_lanes);
-    prefetch(coefficient + place + prefetch_lanes);
+/// Prefetches as much of later rows as the loop over `rows` rows reads.
+template <Index rows>
+class RowPrefetcher {
+public:
+  MEMBER RowPrefetcher(const Real* input, const Real* coefficient, Index pitch, Index width)
+      : input_(input), coefficient_(coefficient), pitch_(pitch), width_(width),
+        ahead_(are_rows_adjacent
+                   ? prefetch_lanes
+                   : (prefetch_lanes + (rows * width) - 1) / (rows * width) * rows * pitch) {}
+
+  MEMBER void at(Index x) const {
+    if constexpr (are_rows_adjacent) {
+      fetch(rows * x, rows * lanes);
+    } else {
+      for (Index row = 0; row < rows && starts_line(vector, x); ++row) {
+        fetch((row * pitch_) + x, lanes);
+      }
+    }
   }
-}
+
+  /// Fetches the gap after adjacent rows, as the hardware expects, or else the ends of each row.
+  MEMBER void finish() const {
+    if constexpr (are_rows_adjacent) {
+      fetch(rows * width_, rows * lesser(pitch_ - width_, 2 * line_lanes));
+    } else {
+      for (Index row = 0; row < rows && prefetch_lanes > 0; ++row) {
+        prefetch(input_ + ahead_ + (row * pitch_) - 1);
+        prefetch(input_ + ahead_ + (row * pitch_) + width_ + 1);
+      }
+    }
+  }
+
+private:
+  /// Otherwise all levels of a row lie between it and the next.
+  static constexpr bool are_rows_adjacent = across == middle_axis;
+
+  MEMBER void fetch(Index first, Index count) const {
+    for (Index place = 0; prefetch_lanes > 0 && place < count; place += line_lanes) {
+      prefetch(input_ + ahead_ + first + place);
+      prefetch(coefficient_ + ahead_ + first + place);
+    }
+  }
+
+  const Real* input_;
+  const Real* coefficient_;
+  Index pitch_;
+  Index width_;
+  Index ahead_;
+};
 
 /// The loop is bound by its loads and instructions, so it has no closures, which GCC would keep in
 /// memory, and hands its inputs on in registers.
@@ -75,16 +105,17 @@ __attribute__((noinline)) static void compute_rows(const Real* input, const Real
   laplacians[width] = laplacian(Access<Real>{}, input + width, pitch);
   const Real* second = input + pitch;
   const Real* third = second + pitch;
+  const RowPrefetcher<rows> prefetcher(third, coefficient, pitch, width);
   Lanes first_flux = flux_from_rim(input, pitch);
   Lanes second_flux = flux_from_rim(rows == 2 ? second : input, pitch);
   Lanes first_input = vector(input);
   Lanes second_input = vector(second);
   Lanes third_input = vector(third);
-  // This row's run a vector ahead, since the flux to the east needs the next one.
+  // This row's Laplacians run a vector ahead, since the flux to the east needs the next one.
   Lanes second_laplacian = laplacian(vector, second, pitch);
 
   for (Index x = 0; x < width; x += lanes) {
-    prefetch_lines(third + (rows * x), coefficient + (rows * x), 0, rows * lanes);
+    prefetcher.at(x);
     const Lanes first_laplacian = vector(laplacians + x);
     const Lanes east = limited_flux(first_laplacian, vector(laplacians + x + 1), first_input,
                                     vector(input + x + 1));
@@ -121,7 +152,7 @@ __attribute__((noinline)) static void compute_rows(const Real* input, const Real
     third_input = third_ahead;
     second_laplacian = laplacian_ahead;
   }
-  prefetch_lines(third, coefficient, rows * width, rows * lesser(pitch, width + (2 * line_lanes)));
+  prefetcher.finish();
 }
 
 DEVICE void compute_strip(const Carried& carried, const Fields& first, Index pitch, Index width,
@@ -135,27 +166,20 @@ DEVICE void compute_strip(const Carried& carried, const Fields& first, Index pit
   }
 }
 
-DEVICE void compute_columns(const Grid& grid, const Fields& first, Index width, Index height) {
-  for (Index row = 0; row < height; ++row) {
-    const Fields fields = first.moved(row * grid.stride(across));
-    for (Index x = 0; x < width; x += lanes) {
-      prefetch_lines(fields.input + (2 * grid.stride(last_axis)), fields.coefficient, x, x + lanes);
-      store_at(fields.output, x, vector_part(width), width,
-               evaluate_in_memory(grid, fields, x, vector));
-    }
-  }
-}
-
 STENCIL_KERNEL {
-  const Buffers buffers(arguments, arguments.tile[inner_axis]);
   for_own_tiles<inner_axis, across>(arguments, grid, [&](const Tile& tile) {
-    for (Index plane = 0; plane < tile.size[last_axis]; ++plane) {
-      const Fields fields(arguments, tile.offset + (plane * grid.stride(last_axis)));
-      if constexpr (has_sideways_neighbours) {
-        compute_strip({buffers.row(0), buffers.row(1)}, fields, grid.stride(across),
-                      tile.size[inner_axis], tile.size[across]);
-      } else {
-        compute_columns(grid, fields, tile.size[inner_axis], tile.size[across]);
+    const Fields first(arguments, tile.offset);
+    if constexpr (inner_axis == 2) {
+      const ColumnStrip strip(arguments, grid, tile);
+      strip.start(first.input);
+      for (Index plane = 0; plane < tile.size[outer_axis]; ++plane) {
+        strip.advance(first.moved(plane * grid.stride(outer_axis)));
+      }
+    } else {
+      const Buffers buffers(arguments, arguments.tile[inner_axis]);
+      for (Index k = 0; k < tile.size[2]; ++k) {
+        compute_strip({buffers.row(0), buffers.row(1)}, first.moved(k * grid.stride(2)),
+                      grid.stride(across), tile.size[inner_axis], tile.size[across]);
       }
     }
   });

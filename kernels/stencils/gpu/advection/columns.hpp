@@ -65,7 +65,7 @@ DEVICE Row* shared_memory() {
   return reinterpret_cast<Row*>(shared);
 }
 
-/// The thread's rows in shared memory, with the level slowest.
+/// Returns the thread's rows in shared memory, with the level slowest.
 DEVICE Rows<THREADS> shared_rows(const Column& column) {
   const u32 thread = (threadIdx.y * blockDim.x) + threadIdx.x;
   return {column, shared_memory() + thread};

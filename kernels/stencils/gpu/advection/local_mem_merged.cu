@@ -1,4 +1,5 @@
-// As local_mem.cu, but the components go up and down in one loop, and share their loads of wcon.
+// This is like local_mem.cu, but the components go up and down in one loop, and share their loads
+// of wcon.
 
 #include "stencils/gpu/advection/columns.hpp"
 

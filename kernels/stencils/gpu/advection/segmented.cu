@@ -112,7 +112,7 @@ private:
   Real below_[segment_levels];
 };
 
-/// Left alone, the compiler takes more registers for floats than pays.
+/// Without this bound, the compiler takes more registers for floats than is useful.
 constexpr int least_blocks = sizeof(Real) == 4 && THREADS >= 128 ? (511 / THREADS) + 1 : 1;
 
 KERNEL void __launch_bounds__(THREADS, RESIDENT_BLOCKS(least_blocks, THREADS))

@@ -14,7 +14,7 @@ EAGER_STENCIL_KERNEL {
     const int i = back == 0 ? lane.i : greater(lesser(own - back, tile.width() + 1), -2);
     return tile.input(i, j <= 2 ? j : lesser(j, tile.height() + 1), lane.k);
   };
-  // Indexed by j + 1.
+  // These arrays are indexed by j + 1.
   Real laplacian[block_j + 2];
   Real flux_i[block_j + 2];
   Real flux_j[block_j + 2];

@@ -12,7 +12,7 @@ public:
         fields_(arguments,
                 grid_.offset(corner(arguments, 0), corner(arguments, 1), corner(arguments, 2))) {}
 
-  /// Less than the block's size at the domain's end.
+  /// These are less than the block's size at the domain's end.
   [[nodiscard]] MEMBER int width() const { return width_; }
   [[nodiscard]] MEMBER int height() const { return block_j == 1 ? 1 : height_; }
   [[nodiscard]] MEMBER int depth() const { return block_k == 1 ? 1 : depth_; }

@@ -17,9 +17,10 @@ gbench_layer(measure
   USES base)
 
 gbench_layer(results
-  SOURCES burn_summary.cpp burn_table.cpp csv.cpp json.cpp layout.cpp levels.cpp output_files.cpp
+  SOURCES burn_summary.cpp burn_table.cpp column_choice.cpp csv.cpp grid_fit.cpp
+          json.cpp layout.cpp levels.cpp output_files.cpp
           outputs.cpp page.cpp report.cpp roles.cpp row.cpp side_by_side.cpp sink.cpp spool.cpp
-          table.cpp table_endings.cpp
+          table.cpp table_endings.cpp terminal_page.cpp
           nvbench/document.cpp nvbench/json.cpp nvbench/tables.cpp
   USES base
   LINKS nlohmann_json::nlohmann_json)
@@ -31,18 +32,21 @@ gbench_layer(analyze
           compare/output.cpp compare/records.cpp compare/verdict.cpp compare/wording.cpp
           history/history.cpp history/levels.cpp history/run_order.cpp history/trends.cpp
           noise/change.cpp noise/confidence.cpp noise/floor.cpp noise/observations.cpp
-          plot/axes.cpp plot/chart.cpp plot/gnuplot.cpp plot/labels.cpp plot/roles.cpp
-          plot/roofline.cpp
+          plot/axes.cpp plot/chart.cpp plot/curves.cpp plot/gnuplot.cpp plot/labels.cpp
+          plot/peaks.cpp plot/roles.cpp plot/roofline.cpp plot/scale.cpp
           query/arrange.cpp query/expression.cpp query/filter.cpp query/pattern.cpp query/tokens.cpp
           read/builder.cpp read/csv.cpp read/csv_parser.cpp read/declarations.cpp read/input.cpp
-          read/json.cpp read/nvbench.cpp read/nvbench_csv.cpp read/reader.cpp read/sbench.cpp
-          report/html_page.cpp report/report.cpp report/summary.cpp report/svg.cpp
+          read/json.cpp read/json_rows.cpp read/nvbench.cpp read/nvbench_csv.cpp read/reader.cpp
+          read/sbench.cpp
+          report/html_page.cpp report/report.cpp report/slow_hosts.cpp report/summary.cpp
+          report/svg.cpp
   USES results
-  LINKS gbench_boost_math gbench_libcsv nlohmann_json::nlohmann_json)
+  LINKS gbench_boost_math nlohmann_json::nlohmann_json)
 set_source_files_properties(analyze/noise/confidence.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # These see every cell of a file.
 set_source_files_properties(analyze/frame.cpp analyze/read/builder.cpp analyze/read/csv.cpp
                             analyze/read/csv_parser.cpp analyze/read/json.cpp
+                            analyze/read/json_rows.cpp
                             PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>
                                        SKIP_PRECOMPILE_HEADERS ON)
 
@@ -119,8 +123,8 @@ gbench_layer(check
 gbench_layer(cli
   SOURCES analysis.cpp arguments.cpp burn_request.cpp check_command.cpp cli.cpp commands.cpp
           compare_command.cpp completion.cpp
-          earlier_run.cpp fleet_commands.cpp help.cpp history_command.cpp kernel_command.cpp manual.cpp
-          option_text.cpp plot_command.cpp reference.cpp run_options.cpp suite_command.cpp
+          destinations.cpp earlier_run.cpp fleet_commands.cpp help.cpp history_command.cpp kernel_command.cpp manual.cpp
+          option_text.cpp plot_command.cpp printed_tables.cpp reference.cpp run_options.cpp suite_command.cpp
           table_commands.cpp tree.cpp
   USES analyze benchmarks check own_kernel run suite
   LINKS CLI11::CLI11)

@@ -22,7 +22,8 @@ add_executable(gbench_tests
   commands/command_line_test.cpp commands/compiling_test.cpp commands/kernel_dir_test.cpp
   commands/conditions_test.cpp
   commands/launch_test.cpp commands/outputs_test.cpp commands/reference_test.cpp
-  commands/stream_test.cpp commands/suite_test.cpp commands/tune_test.cpp
+  commands/stream_test.cpp commands/suite_test.cpp commands/terminal_test.cpp
+  commands/tune_test.cpp
   compiling/cache_key_test.cpp compiling/edited_kernels_test.cpp compiling/hanging_test.cpp
   gpu/device_test.cpp gpu/drivers_test.cpp gpu/toolchains_test.cpp
   histogram/checks.cpp histogram/cpu_test.cpp histogram/device_test.cpp
@@ -117,11 +118,14 @@ endfunction()
 foreach(name IN ITEMS backends command-line compare compiling declarations engine fleet format
                       histogram history kernel-dir launch leaks limits mishaps outputs parsers print
                       reader reference results resume simulation stencil-properties stencils stream
-                      suite sweep tune unstructured verification workers)
+                      suite sweep tune unstructured verification)
   gbench_test(${name} "[${name}]")
 endforeach()
+# These tests crash a worker on purpose, and ASan would turn the signal into an exit code.
+gbench_test(workers "[workers]" ENVIRONMENT ASAN_OPTIONS=handle_segv=0)
 
-foreach(name IN ITEMS burn check launcher node-cpu notes output-files own-lines own-results own-verdicts)
+foreach(name IN ITEMS burn check launcher node-cpu notes output-files own-lines own-results own-verdicts
+                      terminal)
   gbench_test(${name} "[${name}]")
 endforeach()
 

@@ -27,7 +27,7 @@ double middle_of(std::vector<double> numbers) {
                                  : (*std::max_element(numbers.begin(), upper) + *upper) / 2;
 }
 
-/// The cell itself, so that integers and text stay what they are.
+/// Picks the cell itself, so that integers and text keep their type.
 Series extremes(const Series& series, const std::vector<Rows>& groups, Aggregation how) {
   Rows picked;
   for (const Rows& rows : groups) {
@@ -98,14 +98,6 @@ double lower_median(std::vector<double> numbers) {
   const auto middle = numbers.begin() + ((std::ssize(numbers) - 1) / 2);
   std::ranges::nth_element(numbers, middle);
   return *middle;
-}
-
-double geometric_mean(const std::vector<double>& numbers) {
-  double logarithms = 0;
-  for (const double number : numbers) {
-    logarithms += std::log(number);
-  }
-  return std::exp(logarithms / static_cast<double>(numbers.size()));
 }
 
 } // namespace gbench::analyze

@@ -6,14 +6,15 @@ namespace gbench::analyze {
 
 enum class Aggregation : std::uint8_t { median, mean, min, max, std, count, sum };
 
-/// In the order of the enumeration.
+/// The names are in the order of the enumeration.
 inline const Names aggregation_names{"median", "mean", "min", "max", "std", "count", "sum"};
 
 inline const std::string& name_of(Aggregation how) {
   return aggregation_names[static_cast<std::size_t>(how)];
 }
 
-/// Of no numbers it is NaN, but for the count and the sum. `std` is that of a sample.
+/// Without numbers the result is NaN, except for the count and the sum. `std` is the sample
+/// standard deviation.
 double aggregate(std::vector<double> numbers, Aggregation how);
 
 inline double median_of(const Series& series, std::span<const RowIndex> rows) {
@@ -23,15 +24,14 @@ inline double median_of(const Series& series, std::span<const RowIndex> rows) {
 /// Text has only a count, a least and a greatest value.
 bool can_aggregate(const Series& series, Aggregation how);
 
-/// A cell for each group. Missing cells are passed over.
+/// Returns a cell for each group. Missing cells are ignored.
 Series aggregate(const Series& series, const std::vector<Rows>& groups, Aggregation how);
 
-/// Of an even count it is the lower of the middle two. There must be at least one number.
+/// For an even count, returns the lower of the middle two. There must be at least one number.
 double lower_median(std::vector<double> numbers);
 
-/// A normal distribution's standard deviation over its median absolute deviation.
+/// This is the ratio of a normal distribution's standard deviation to its median absolute
+/// deviation.
 inline constexpr double deviations_per_mad = 1.4826;
-
-double geometric_mean(const std::vector<double>& numbers);
 
 } // namespace gbench::analyze

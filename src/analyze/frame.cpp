@@ -34,6 +34,20 @@ std::vector<Rows> split_sets(const std::vector<Rows>& sets, const Keys& keys) {
   return parts;
 }
 
+/// Sorts by counting, in linear time. Rows with the same value keep their order.
+void sort_by_codes(Rows& rows, const Series& key) {
+  std::vector<std::uint32_t> starts(key.levels().size() + 1);
+  for (const RowIndex row : rows) {
+    ++starts[key.code(row) + 1];
+  }
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  Rows sorted(rows.size());
+  for (const RowIndex row : rows) {
+    sorted[starts[key.code(row)]++] = row;
+  }
+  rows = std::move(sorted);
+}
+
 } // namespace
 
 bool precedes(const Value& left, const Value& right) {
@@ -134,12 +148,8 @@ bool Series::varies(std::span<const RowIndex> rows) const {
 
 std::vector<Value> Series::distinct(std::span<const RowIndex> rows) const {
   std::vector<Value> values;
-  if (!codes_.empty()) {
-    values = take(rows).levels_;
-  } else {
-    for (const Rows& group : group_rows({rows.begin(), rows.end()}, {this})) {
-      values.push_back(at(group.front()));
-    }
+  for (const Rows& group : group_rows({rows.begin(), rows.end()}, {this})) {
+    values.push_back(at(group.front()));
   }
   std::erase(values, Value{});
   return values;
@@ -235,7 +245,14 @@ std::vector<Rows> group_rows(Rows rows, Keys keys) {
     }
     return false;
   };
-  if (!keys.empty()) {
+  const auto has_few_levels = [&](const Series* key) {
+    return !key->levels().empty() && key->levels().size() <= 4 * rows.size();
+  };
+  if (std::ranges::all_of(keys, has_few_levels)) {
+    for (std::size_t index = keys.size(); index > 0; --index) {
+      sort_by_codes(rows, *keys[index - 1]);
+    }
+  } else {
     std::ranges::stable_sort(rows, before);
   }
   std::vector<Rows> groups;
@@ -248,7 +265,7 @@ std::vector<Rows> group_rows(Rows rows, Keys keys) {
   return groups;
 }
 
-Keys telling_apart(const std::vector<Rows>& sets, const Keys& candidates) {
+Keys distinguishing_keys(const std::vector<Rows>& sets, const Keys& candidates) {
   Keys needed;
   if (std::ranges::all_of(sets, [](const Rows& rows) { return rows.size() <= 1; })) {
     return needed;

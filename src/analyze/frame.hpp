@@ -1,6 +1,6 @@
 #pragma once
 
-// Result files in memory, a column at a time.
+// A frame holds result files in memory, column by column.
 
 #include "results/row.hpp"
 
@@ -13,16 +13,16 @@ namespace gbench::analyze {
 using RowIndex = std::uint32_t;
 using Rows = std::vector<RowIndex>;
 
-/// Switches, then numbers, then text, then what is missing.
+/// Orders values: switches come first, then numbers, then text, and missing values last.
 bool precedes(const Value& left, const Value& right);
 
-/// One column. Results are plain numbers. Parameters repeat, so each row holds only a code for one
-/// of their distinct values, and codes sort as those levels do.
+/// A series is one column. Results are stored as plain numbers. Options repeat, so their distinct
+/// values (the levels) are stored once, and each row holds a code. Codes sort as their levels do.
 class Series {
 public:
-  /// A column that a file lacks: every cell is missing.
+  /// Makes a column in which every cell is missing.
   Series() = default;
-  /// NaN is missing.
+  /// NaN stands for a missing cell.
   Series(Column column, std::vector<double> numbers, bool whole = false);
   /// The levels may be in any order, repeated or unused.
   Series(Column column, std::vector<Value> levels, std::vector<std::uint32_t> codes);
@@ -41,7 +41,7 @@ public:
 
   [[nodiscard]] bool has_any(std::span<const RowIndex> rows) const;
   [[nodiscard]] bool varies(std::span<const RowIndex> rows) const;
-  /// In order, without what is missing.
+  /// Returns the sorted values of those rows, without the missing value.
   [[nodiscard]] std::vector<Value> distinct(std::span<const RowIndex> rows) const;
 
   template <class T>
@@ -55,12 +55,12 @@ public:
            (whole_ ? std::is_same_v<T, std::int64_t> : std::is_same_v<T, double>);
   }
 
-  /// Empty for plain numbers.
+  /// A series of plain numbers has no levels.
   [[nodiscard]] const std::vector<Value>& levels() const { return levels_; }
   [[nodiscard]] std::uint32_t code(RowIndex row) const { return codes_[row]; }
 
   [[nodiscard]] Series take(std::span<const RowIndex> rows) const;
-  /// The same values in a column that has another meaning.
+  /// Returns the same values in a column that has another meaning.
   [[nodiscard]] Series declared_as(Column column) const;
 
 private:
@@ -77,31 +77,32 @@ struct Frame {
   std::size_t size = 0;
   std::vector<Series> columns{};
 
-  /// Null if there is none.
+  /// Returns null if there is no such column.
   [[nodiscard]] const Series* find(std::string_view name) const;
-  /// For a name that a person has written. The same spelling comes first.
+  /// Ignores letter case, but prefers a column with the same spelling.
   [[nodiscard]] const Series* find_in_any_case(std::string_view name) const;
   /// A column that is not there reads as missing.
   const Series& operator[](std::string_view name) const;
-  /// For a name that the user typed. Throws UsageError, suggesting the nearest.
+  /// Finds a column that the user named. Throws a UsageError that suggests the nearest name.
   [[nodiscard]] const Series& require(std::string_view name) const;
 
   [[nodiscard]] Rows all_rows() const;
   /// Replaces the column of that name, or adds one.
   void set(Series series);
   [[nodiscard]] Frame take(std::span<const RowIndex> rows) const;
-  /// Likewise, but never holds both.
+  /// Works like `take`, but in place, so that the memory never holds two frames.
   void keep(std::span<const RowIndex> rows);
 };
 
-/// The rows that agree in all keys, in the keys' order. Within a group they keep their own.
+/// Groups the rows that agree in all keys. The groups are sorted by the keys, and the rows of a
+/// group keep their order.
 std::vector<Rows> group_rows(Rows rows, Keys keys);
 
-/// The fewest of the candidates, the earlier ones by preference, that split each set of rows as far
-/// as all of them would.
-Keys telling_apart(const std::vector<Rows>& sets, const Keys& candidates);
+/// Returns the fewest candidates that split each set of rows as far as all of them would. It
+/// prefers the earlier ones.
+Keys distinguishing_keys(const std::vector<Rows>& sets, const Keys& candidates);
 
-/// The column's numbers in those rows, without what is missing.
+/// Returns the column's numbers in those rows, without the missing ones.
 std::vector<double> numbers_of(const Series& series, std::span<const RowIndex> rows);
 
 } // namespace gbench::analyze

@@ -7,32 +7,34 @@
 
 namespace gbench::analyze {
 
-/// What the columns of result files mean. It comes from the catalogue, and from the files of
-/// benchmarks that the catalogue lacks.
+/// The glossary says what the columns of result files mean. It learns from the catalogue, and from
+/// the files of benchmarks that the catalogue lacks.
 class Glossary {
 public:
   struct Term {
     Column column;
-    /// Numbers in one family and text in another, as `axis` is.
+    /// The column holds numbers in one family and text in another, as `axis` does.
     bool mixed = false;
   };
 
   Glossary();
   /// The benchmark must outlive the glossary.
   void add(const Benchmark& benchmark, const Schema& schema);
-  /// A column that the rows of any benchmark may have.
+  /// Adds a column that the rows of any benchmark may have.
   void add_term(const Column& column);
-  /// What a file says of a column in the rows of that path. The catalogue has the last word.
+  /// Records what a file says of a column in the rows of that path. The catalogue takes precedence.
   void learn(const std::string& path, const Column& column);
 
-  /// In any letter case, and with spaces or underscores for hyphens. Null if it is unknown.
+  /// Ignores letter case, and takes spaces or underscores for hyphens. Returns null for an unknown
+  /// name.
   [[nodiscard]] const Term* find(std::string_view name) const;
-  /// The column as that family has it: `axis` is tuning in STREAM, and a stencil's problem.
+  /// Returns the column as that family declares it: `axis` is a tuning option in STREAM, and a
+  /// problem option in a stencil.
   [[nodiscard]] const Column& in_family(const std::string& family, const Column& column) const;
 
-  /// Null for a path that the catalogue lacks.
+  /// Returns null for a path that the catalogue lacks.
   [[nodiscard]] const Benchmark* benchmark(const std::string& path) const;
-  /// The name of the result that leads that path's rows. Empty if it is unknown.
+  /// Returns the name of that path's main result, or an empty text if it is unknown.
   [[nodiscard]] std::string headline(const std::string& path) const;
 
 private:

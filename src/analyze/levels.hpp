@@ -4,8 +4,8 @@
 
 namespace gbench::analyze {
 
-/// The cache levels in rows of `memory` that have one name. Each comes with the rows of the size
-/// that is typical of it.
+/// Finds the cache levels in rows of `memory` that have one name. Each level comes with the rows of
+/// its typical size.
 std::vector<std::pair<std::string, Rows>> levels_in(const Frame& frame, Rows rows);
 
 } // namespace gbench::analyze

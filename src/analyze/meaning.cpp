@@ -15,8 +15,8 @@
 namespace gbench::analyze {
 namespace {
 
-/// A column that follows from a column of text. `derive` sees each distinct text once, and the
-/// frame's own cell is kept where there is one.
+/// Computes a column from a column of text, and calls `derive` once for each distinct text. With
+/// `keeps_own`, a cell that the frame already has is kept.
 Series derived(const Frame& frame, const Column& column, const Series& from, bool keeps_own,
                const std::function<std::string(const std::string&)>& derive) {
   const Series& own = frame[column.name];
@@ -38,14 +38,14 @@ Series derived(const Frame& frame, const Column& column, const Series& from, boo
   return {column, std::move(levels), std::move(codes)};
 }
 
-/// The unit of the rate in each row.
+/// Returns the unit of the rate in each row.
 Series units_of(const Frame& frame, const std::string& rate) {
   return rate == column::bandwidth ? derived(frame, {column::bandwidth_unit},
                                              frame[column::benchmark], true, sbench::bandwidth_unit)
                                    : frame[unit_column_of(rate)];
 }
 
-/// Operations on floats are operations too, so the two units give way to the more general one.
+/// Operations on floats are operations too, so GOP/s replaces GFLOP/s where both occur.
 std::vector<Value> distinct_units(const Series& units, const Rows& rows) {
   std::vector<Value> names = units.distinct(rows);
   if (std::ranges::count(names, Value{std::string("GOP/s")}) > 0) {
@@ -71,8 +71,8 @@ Keys keys_of_kind(const Frame& frame, const Glossary& glossary, const std::strin
   return keys;
 }
 
-/// What scales a row's times to the work of the first row of its kind. Rows that need no scaling
-/// are left out.
+/// Returns the factors that scale each row's times to the work of the first row with the same
+/// problem. Rows that need no scaling are left out.
 std::map<RowIndex, double> equal_work_factors(const Frame& frame, const Glossary& glossary,
                                               const Names& compared) {
   const auto work_of = [&bytes = frame[column::bytes], &operations = frame[column::operations],

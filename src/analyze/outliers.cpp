@@ -4,6 +4,7 @@
 #include "analyze/meaning.hpp"
 #include "analyze/noise/change.hpp"
 #include "analyze/warnings.hpp"
+#include "base/geometric_mean.hpp"
 
 #include <fmt/core.h>
 
@@ -14,15 +15,15 @@
 namespace gbench::analyze {
 namespace {
 
-/// What devices of one model take, in a way that a few slow ones do not move. Of two it is the
-/// faster, so that even a pair shows its slow device.
-struct Norm {
+/// The typical time of one model is a median, so a few slow devices do not move it. Of two devices
+/// it is the faster one's time, so that even a pair shows its slow device.
+struct TypicalTime {
   double usual;
-  /// The slowdown that chance alone would pass in about one fleet of a thousand.
+  /// Chance alone would exceed this slowdown in about one fleet of a thousand.
   double spread = 0;
 
   /// `most` caps the spread, in median deviations.
-  Norm(std::vector<double> times, double comparisons, double most = HUGE_VAL)
+  TypicalTime(std::vector<double> times, double comparisons, double most = HUGE_VAL)
       : usual(lower_median(times)) {
     for (double& time : times) {
       time = std::abs(std::log(time / usual));
@@ -35,7 +36,7 @@ struct Norm {
 struct Finding {
   std::int64_t points = 0;
   double slowdown = NAN;
-  /// The worst or first of the points; none where only the mean over all of them is slow.
+  /// This is the worst or the first of the points. It is unset if only their mean is slow.
   std::optional<RowIndex> row{};
 };
 
@@ -43,9 +44,9 @@ struct Device {
   RowIndex row;
   Rows rows;
   std::map<std::string, Finding> findings{};
-  /// Its time over the usual one, at each point that others have too.
-  std::vector<double> ratios{};
-  /// The sum over those points of what the noise between processes could add to the logarithm.
+  /// The ratios are its time over the typical one, at each point that other devices have too.
+  GeometricMean ratios{};
+  /// This sums, over those points, what the noise between processes could add to the logarithm.
   double sum_of_floors = 0;
   bool has_result = false;
   /// Its last slow point was timed by the host's clock, in one process.
@@ -56,11 +57,14 @@ void name_hosts(Frame& frame, const std::vector<Source>& sources) {
   const Series& hosts = frame[column::host];
   std::vector<Value> levels = hosts.levels();
   std::vector<std::uint32_t> codes(frame.size);
+  const auto first_file = static_cast<std::uint32_t>(levels.size());
   for (const Source& source : sources) {
-    for (RowIndex row = source.first_row; row < source.end_row; ++row) {
-      codes[row] = hosts.has(row) ? hosts.code(row) : static_cast<std::uint32_t>(levels.size());
-    }
     levels.emplace_back(source.name);
+  }
+  const Series& files = frame[file_number];
+  for (RowIndex row = 0; row < frame.size; ++row) {
+    codes[row] = hosts.has(row) ? hosts.code(row)
+                                : first_file + static_cast<std::uint32_t>(files.number(row));
   }
   frame.set({{column::host, Kind::context}, std::move(levels), std::move(codes)});
 }
@@ -93,36 +97,36 @@ private:
   }
 
   void inspect_model(const Rows& rows) {
-    std::vector<Device*> like;
+    std::vector<Device*> same_model;
     for (const Rows& device : group_rows(rows, {&device_numbers_})) {
-      like.push_back(&device_of(device.front()));
+      same_model.push_back(&device_of(device.front()));
     }
     for (const Rows& kernel : group_rows(
              rows, {&frame_[column::benchmark], &frame_[column::name], &frame_[column::metric]})) {
       const std::string kind = frame_[family].text(kernel.front());
       const Keys setup = setup_keys(frame_, glossary_, kind);
       for (const Rows& problem : group_rows(kernel, problem_keys(frame_, glossary_, kind))) {
-        // A node that has lost cores has fewer threads, and must still be set against the others.
-        for (const Rows& point :
-             group_rows(problem, telling_apart(group_rows(problem, {&device_numbers_}), setup))) {
-          inspect_point(point, like);
+        // A node that has lost cores has fewer threads, and must still be compared with the others.
+        for (const Rows& point : group_rows(
+                 problem, distinguishing_keys(group_rows(problem, {&device_numbers_}), setup))) {
+          inspect_point(point, same_model);
         }
       }
     }
     // Two devices with no point in common were given different work, as --shard does.
-    for (Device* device : like) {
-      if (like.size() == 2 && device->ratios.empty() && device->has_result) {
+    for (Device* device : same_model) {
+      if (same_model.size() == 2 && device->ratios.count() == 0 && device->has_result) {
         device->findings.erase("missing");
       }
     }
-    for (Device* device : like) {
-      forgive_one_disturbed_point(*device);
+    for (Device* device : same_model) {
+      ignore_one_disturbed_point(*device);
     }
-    inspect_means(like);
+    inspect_means(same_model);
   }
 
   /// A GPU's peers and its NUMA node follow from its place, and so differ from the others'.
-  [[nodiscard]] bool is_of_one_place(RowIndex row) const {
+  [[nodiscard]] bool depends_on_slot(RowIndex row) const {
     return frame_["peer"].has(row) || (frame_["memory-node"].has(row) && !is_cpu(frame_, row));
   }
 
@@ -135,7 +139,7 @@ private:
     }
   }
 
-  void inspect_point(const Rows& rows, const std::vector<Device*>& like) {
+  void inspect_point(const Rows& rows, const std::vector<Device*>& same_model) {
     std::set<const Device*> present;
     // STREAM's `time` is its best sample, which moves more from process to process than the median.
     const Series& medians = frame_[column::median_time];
@@ -168,8 +172,9 @@ private:
                 : static_cast<double>(observer_.observe(executions, times_).size()));
       }
     }
-    const bool is_expected = 2 * present.size() >= like.size() && !is_of_one_place(rows.front());
-    for (Device* device : is_expected ? like : std::vector<Device*>{}) {
+    const bool is_expected =
+        2 * present.size() >= same_model.size() && !depends_on_slot(rows.front());
+    for (Device* device : is_expected ? same_model : std::vector<Device*>{}) {
       if (!present.contains(device)) {
         add(*device, "missing", rows.front());
       }
@@ -182,22 +187,23 @@ private:
   /// Each device has a row in `timed`, its time, and the number of its processes.
   void judge_times(const Rows& timed, const std::vector<double>& times,
                    const std::vector<double>& processes) {
-    const Norm norm(times, static_cast<double>(frame_.size));
-    const NoiseFloor floor = floors_.of(timed, norm.usual);
+    const TypicalTime typical(times, static_cast<double>(frame_.size));
+    const NoiseFloor floor = floors_.of(timed, typical.usual);
     const auto others = static_cast<double>(times.size() - 1);
     // A process's offset is in all of its points, so it does not cancel in their mean. But a large
     // fleet shows by itself how far its hosts' means scatter.
-    constexpr double convincing_hosts = 10;
-    const double share_in_mean = floor.is_host_timed ? std::min(convincing_hosts / others, 1.0) : 1;
+    constexpr double enough_hosts = 10;
+    const double share_in_mean = floor.is_host_timed ? std::min(enough_hosts / others, 1.0) : 1;
     for (std::size_t index = 0; index < times.size(); ++index) {
       Device& device = device_of(timed[index]);
-      const double slowdown = device.ratios.emplace_back(times[index] / norm.usual) - 1;
+      device.ratios.add(times[index] / typical.usual);
+      const double slowdown = (times[index] / typical.usual) - 1;
       // The fleet's own spread misses the rare process that is far off, so the floor holds too.
       const double allowed =
           Evidence{.floor = floor, .counts = {processes[index], others}}.floor_half_width(
               confidence_);
       device.sum_of_floors += allowed * share_in_mean;
-      if (slowdown > std::max({threshold_, norm.spread, std::expm1(allowed)})) {
+      if (slowdown > std::max({threshold_, typical.spread, std::expm1(allowed)})) {
         add(device, "slow", timed[index], slowdown);
         device.may_be_disturbed = floor.is_host_timed && processes[index] == 1;
       }
@@ -205,36 +211,37 @@ private:
   }
 
   /// Something else that runs on a host for a moment can halve the speed of one point.
-  static void forgive_one_disturbed_point(Device& device) {
+  static void ignore_one_disturbed_point(Device& device) {
     constexpr double beyond_disturbance = 2;
     const auto slow = device.findings.find("slow");
     if (slow != device.findings.end() && slow->second.points == 1 && device.may_be_disturbed &&
-        device.ratios.size() > 1 && slow->second.slowdown < beyond_disturbance) {
+        device.ratios.count() > 1 && slow->second.slowdown < beyond_disturbance) {
       device.findings.erase(slow);
     }
   }
 
   /// Noise cancels over the points, so the mean shows what no single one does.
-  void inspect_means(std::vector<Device*> like) const {
-    std::erase_if(like, [](const Device* device) { return device->ratios.empty(); });
+  void inspect_means(std::vector<Device*> same_model) const {
+    std::erase_if(same_model, [](const Device* device) { return device->ratios.count() == 0; });
     std::vector<double> means;
-    means.reserve(like.size());
-    for (const Device* device : like) {
-      means.push_back(geometric_mean(device->ratios));
+    means.reserve(same_model.size());
+    for (const Device* device : same_model) {
+      means.push_back(device->ratios.value());
     }
-    if (like.empty()) {
+    if (same_model.empty()) {
       return;
     }
     // In a handful of devices, one that is a little slow must not hide one that is far slower.
-    const Norm norm(means, static_cast<double>(devices_.size()),
-                    static_cast<double>(like.size() - 1));
-    for (std::size_t index = 0; index < like.size(); ++index) {
-      const double slowdown = (means[index] / norm.usual) - 1;
+    const TypicalTime typical(means, static_cast<double>(devices_.size()),
+                              static_cast<double>(same_model.size() - 1));
+    for (std::size_t index = 0; index < same_model.size(); ++index) {
+      const double slowdown = (means[index] / typical.usual) - 1;
       const double floor =
-          like[index]->sum_of_floors / static_cast<double>(like[index]->ratios.size());
-      if (slowdown > std::max({threshold_, norm.spread, std::expm1(floor)})) {
-        like[index]->findings.try_emplace("slow",
-                                          Finding{std::ssize(like[index]->ratios), slowdown});
+          same_model[index]->sum_of_floors / static_cast<double>(same_model[index]->ratios.count());
+      if (slowdown > std::max({threshold_, typical.spread, std::expm1(floor)})) {
+        same_model[index]->findings.try_emplace(
+            "slow",
+            Finding{static_cast<std::int64_t>(same_model[index]->ratios.count()), slowdown});
       }
     }
   }
@@ -272,9 +279,9 @@ std::vector<Host> hosts_of(const Frame& frame, const std::vector<Device>& device
   return hosts;
 }
 
-/// A GPU that has dropped off the bus leaves no row at all. Its host then has fewer than most of
-/// its like: those with the same GPUs or, if it has none left, with the same CPU.
-std::vector<std::pair<Value, std::string>> hosts_short_of_gpus(const std::vector<Host>& hosts) {
+/// A GPU that has dropped off the bus leaves no row at all. Its host then has fewer GPUs than most
+/// hosts with the same model of GPU or, if it has none left, with the same CPU.
+std::vector<std::pair<Value, std::string>> hosts_with_missing_gpus(const std::vector<Host>& hosts) {
   std::map<std::string, std::map<std::int64_t, std::size_t>> counts;
   for (const Host& host : hosts) {
     for (const std::string& model : {host.cpu, host.gpu}) {
@@ -284,16 +291,16 @@ std::vector<std::pair<Value, std::string>> hosts_short_of_gpus(const std::vector
   std::vector<std::pair<Value, std::string>> found;
   for (const Host& host : hosts) {
     const std::string& model = host.gpus > 0 ? host.gpu : host.cpu;
-    std::size_t like = 0;
+    std::size_t same_model = 0;
     std::size_t with_more = 0;
     for (const auto& [gpus, number] : counts[model]) {
-      like += number;
+      same_model += number;
       with_more += gpus > host.gpus ? number : 0;
     }
-    if (!model.empty() && 2 * with_more > like) {
-      found.emplace_back(host.name,
-                         fmt::format("it has rows of {} GPUs, and {} of {} like hosts have more",
-                                     host.gpus, with_more, like));
+    if (!model.empty() && 2 * with_more > same_model) {
+      found.emplace_back(
+          host.name, fmt::format("it has rows of {} GPUs, and {} of {} hosts of its kind have more",
+                                 host.gpus, with_more, same_model));
     }
   }
   return found;
@@ -310,16 +317,16 @@ std::string detail_of(const Frame& frame, const Glossary& glossary, const std::s
 
 Names warning_lines(const Frame& frame, const std::vector<Device>& devices) {
   constexpr std::size_t most_devices = 16;
-  std::vector<bool> stands_out(frame.size);
+  std::vector<bool> has_findings(frame.size);
   for (const Device& device : devices) {
     for (const RowIndex row : device.rows) {
-      stands_out[row] = !device.findings.empty();
+      has_findings[row] = !device.findings.empty();
     }
   }
   Names lines;
   for (auto& [text, rows] : warnings_in(frame, frame.all_rows())) {
-    const auto others =
-        std::ranges::stable_partition(rows, [&](RowIndex row) -> bool { return stands_out[row]; });
+    const auto others = std::ranges::stable_partition(
+        rows, [&](RowIndex row) -> bool { return has_findings[row]; });
     const std::size_t outliers =
         group_rows(Rows(rows.begin(), others.begin()), device_keys(frame)).size();
     lines.push_back(device_list(frame, rows, std::max(outliers, most_devices)) + ": " + text);
@@ -346,7 +353,7 @@ Fleet find_outliers(Frame frame, const std::vector<Source>& sources, const Names
   Fleet fleet{{}, inspection.devices().size()};
   for (const Device& device : inspection.devices()) {
     fleet.outliers += device.findings.empty() ? 0U : 1U;
-    fleet.without_like += device.ratios.empty() ? 1U : 0U;
+    fleet.uncompared_devices += device.ratios.count() == 0 ? 1U : 0U;
     for (const auto& [kind, finding] : device.findings) {
       const auto cell = [&](const std::string& name) { return frame[name].at(device.row); };
       lines.push_back({cell(column::host), cell(column::device), cell(column::device_address),
@@ -354,9 +361,14 @@ Fleet find_outliers(Frame frame, const std::vector<Source>& sources, const Names
                        std::isnan(finding.slowdown) ? Value{} : finding.slowdown,
                        detail_of(frame, glossary, kind, finding)});
       warnings.push_back(warnings_cell(frame, device.rows));
+      if (kind == "slow") {
+        fleet.slow_devices.push_back({describe_device(frame, device.row), finding.slowdown,
+                                      detail_of(frame, glossary, kind, finding)});
+      }
     }
   }
-  auto absent = hosts_short_of_gpus(hosts_of(frame, inspection.devices()));
+  fleet.compared_devices = fleet.devices - fleet.uncompared_devices;
+  auto absent = hosts_with_missing_gpus(hosts_of(frame, inspection.devices()));
   // Where ranks were dealt no points, their hosts have rows of fewer GPUs too.
   if (std::ranges::any_of(sources, &Source::is_idle_shard)) {
     absent.clear();

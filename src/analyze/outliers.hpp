@@ -4,21 +4,32 @@
 
 namespace gbench::analyze {
 
+struct SlowDevice {
+  /// The name includes the host.
+  std::string name;
+  /// The device takes longer than others of its model by this fraction.
+  double slowdown;
+  /// The detail names the point at which it is slowest, or says that the mean is slow.
+  std::string detail;
+};
+
 struct Fleet {
-  /// A row for each device and kind of finding: slow, failed, wrong or missing.
+  /// There is a row for each device and kind of finding: slow, failed, wrong or missing.
   Frame findings;
   std::size_t devices = 0;
   std::size_t outliers = 0;
-  /// Devices that share no point with another of their model, so that their speed went unjudged.
-  std::size_t without_like = 0;
-  /// A line for each warning of the rows, which names its devices. Those with findings come first.
+  /// These devices share no point with another of their model, so their speed was not judged.
+  std::size_t uncompared_devices = 0;
+  /// Each warning of the rows has a line that names its devices. Devices with findings come first.
   Names warnings{};
-  /// For each row of `findings`, the warnings of its device.
+  /// For each row of `findings`, this holds the warnings of its device.
   Series warnings_of_findings{};
+  std::vector<SlowDevice> slow_devices{};
+  std::size_t compared_devices = 0;
 };
 
-/// Of a standardized frame that has the column `file_number`. Rows that name no host are taken to
-/// be from one for each file. `threshold` is a fraction.
+/// The frame must be standardized, and must have the column `file_number`. A file that names no
+/// host counts as a host of its own. `threshold` is a fraction.
 Fleet find_outliers(Frame frame, const std::vector<Source>& sources, const Names& empty_files,
                     const Glossary& glossary, double threshold);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the column `warnings` says, gathered so that each warning can be shown once.
+// These functions gather the column `warnings`, so that each warning can be shown once.
 
 #include "analyze/frame.hpp"
 
@@ -8,17 +8,17 @@ namespace gbench::analyze {
 
 struct RowWarning {
   std::string text;
-  /// The rows that have it, in order.
+  /// These rows have the warning. They are in order.
   Rows rows;
 };
 
-/// Each warning of those rows once, in the order in which they first appear.
+/// Returns each warning of those rows once, in the order in which they first appear.
 std::vector<RowWarning> warnings_in(const Frame& frame, const Rows& rows);
 
-/// Their texts, joined as in a cell. Missing if there are none.
+/// Joins the warnings of those rows as in a cell. The value is missing if there are none.
 Value warnings_cell(const Frame& frame, const Rows& rows);
 
-/// Whether a run's warning, which goes on with a remedy, is this warning of a row.
+/// Checks whether a run's warning, which ends with a remedy, is the same as a row's.
 bool is_same_warning(std::string_view of_run, std::string_view of_row);
 
 /// Names the devices of those rows in the order of the rows, and counts those beyond `most`.

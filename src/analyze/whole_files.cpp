@@ -40,7 +40,7 @@ bool is_stream(const fs::path& path) {
          name.starts_with("/proc/") || fs::is_other(path, is_new);
 }
 
-/// The new content of a file, in a private folder beside it.
+/// A draft holds the new content of a file, in a private folder beside it.
 class Draft {
 public:
   explicit Draft(const fs::path& path) : name_(path), target_(fs::weakly_canonical(path)) {

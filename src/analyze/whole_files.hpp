@@ -1,6 +1,6 @@
 #pragma once
 
-// The outputs of the analysis commands. A file is either complete, or as it was before.
+// These functions write the analysis commands' outputs. A file is either complete, or unchanged.
 
 #include "results/outputs.hpp"
 
@@ -11,7 +11,7 @@ namespace gbench::analyze {
 void write_to(const std::vector<Destination>& destinations,
               const std::function<void(const Destination&, Sink&)>& write);
 
-/// Likewise, for one content. An empty path is stdout.
+/// Writes one content in the same way. An empty path is stdout.
 void write_to(const fs::path& path, std::string_view content);
 
 } // namespace gbench::analyze

@@ -24,7 +24,7 @@ public:
     std::function<void()> after;
   };
 
-  /// The values of the metrics, in their order.
+  /// The values of the metrics, in the order of the list.
   using KernelCounts = std::vector<double>;
 
   CounterReader() = default;

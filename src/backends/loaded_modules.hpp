@@ -7,7 +7,7 @@
 
 namespace gbench {
 
-/// The compiled programs that were used last, which bounds what a sweep over tuning options keeps
+/// Keeps only the most recently used programs, which bounds what a sweep over tuning options keeps
 /// loaded. A Module is a shared handle, so kernels that are still in use hold their own.
 template <class Module>
 class LoadedModules {

@@ -17,7 +17,7 @@ public:
   GpuInquiry& operator=(const GpuInquiry&) = delete;
   virtual ~GpuInquiry() = default;
 
-  /// At least one, or throws NoDevice with the reason.
+  /// Returns at least one device, or throws NoDevice with the reason.
   virtual std::vector<DeviceInfo> devices(const std::string& backend) = 0;
   /// Begins to open the device and returns, so that several open at the same time.
   virtual void open_ahead(const DeviceInfo& device) = 0;
@@ -30,8 +30,8 @@ class Machine {
 public:
   using Factory = std::function<std::unique_ptr<Backend>()>;
 
-  /// openmp, cuda, hip, numpy, numba and jax. One that was not built throws NoDevice when it is
-  /// asked for.
+  /// Registers the back ends openmp, cuda, hip, numpy, numba and jax. One that was not built throws
+  /// NoDevice when it is asked for.
   Machine();
   Machine(const Machine&) = delete;
   Machine& operator=(const Machine&) = delete;
@@ -44,21 +44,21 @@ public:
 
   Backend& backend(const std::string& name);
 
-  /// At least one, or throws NoDevice, naming the back end and the reason.
+  /// Returns at least one device, or throws NoDevice, naming the back end and the reason.
   const std::vector<DeviceInfo>& devices(const std::string& backend_name);
 
   /// Says that `device` will soon be called with these arguments.
   void expect_use(const std::string& backend_name, int id);
-  /// With its free memory as it was at the first call, which stays unknown if the device does not
-  /// open. Throws NoDevice, listing the ids.
+  /// Returns the device with its free memory as it was at the first call, which stays unknown if
+  /// the device does not open. Throws NoDevice, listing the ids.
   const DeviceInfo& device(const std::string& backend_name, int id);
 
-  /// The first GPU back end that has a device. Throws NoDevice with each one's reason.
+  /// Returns the first GPU back end that has a device. Throws NoDevice with each one's reason.
   std::string present_gpu_backend();
-  /// After that has thrown: says what gbench does without a GPU, and why a driver that is installed
-  /// gave none.
+  /// Returns a note that says what gbench does without a GPU, and why an installed driver found
+  /// none. Call it after present_gpu_backend has thrown.
   [[nodiscard]] std::string no_gpu_note(const std::string& consequence) const;
-  /// The latter alone, a line for each driver.
+  /// Returns only the drivers' faults from that note, with a line for each driver.
   [[nodiscard]] const std::string& driver_faults() const { return driver_faults_; }
 
 private:
@@ -78,7 +78,7 @@ private:
 inline const std::string cpu_backend_name = "openmp";
 inline const Names gpu_backend_names{"cuda", "hip"};
 
-/// The GPU back end that a compiler or a target belongs to, or nothing.
+/// Both return the GPU back end that a compiler or a target belongs to, or nothing.
 std::string backend_of_compiler(const std::string& compiler);
 std::string backend_of_architecture(const std::string& architecture);
 

@@ -49,7 +49,8 @@ std::pair<Channel, Channel> Channel::make_pair() {
   return {Channel(ends[0]), Channel(ends[1])};
 }
 
-/// After a call that failed: waits until the socket is ready, if that is all that was wrong.
+/// Call this after a failed call. It waits until the socket is ready, if that is all that was
+/// wrong.
 bool Channel::should_retry(short event) const {
   if (errno != EAGAIN) {
     return false;

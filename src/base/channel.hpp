@@ -14,7 +14,7 @@ class Channel {
 public:
   /// Takes over the descriptor, and keeps it from the programs that this process starts.
   explicit Channel(int descriptor);
-  /// Two ends that are connected to each other. Throws PointFailure.
+  /// Returns two ends that are connected to each other. Throws PointFailure.
   static std::pair<Channel, Channel> make_pair();
 
   /// Returns false if the other end is closed. The receiver gets copies of the `descriptors`.

@@ -30,8 +30,8 @@ public:
   /// Gives it `seconds` to end by itself, and then kills it.
   Ending stop(double seconds);
 
-  /// How long `stop` waits after that. One that is stuck in a broken GPU's driver never ends, while
-  /// a sound one may need a while to free its memory.
+  /// How long `stop` waits after the kill. A process that is stuck in a broken GPU's driver never
+  /// ends, while a healthy one may need a while to free its memory.
   static inline double seconds_to_die = 20;
 
 private:
@@ -41,7 +41,8 @@ private:
   std::optional<Ending> ending_;
 };
 
-/// For the child: makes the system kill this process when its parent ends, however that happens.
+/// Makes the system kill this process when its parent ends, however that happens. The child calls
+/// it.
 void die_with_parent();
 
 } // namespace gbench

@@ -2,7 +2,10 @@
 
 #include "base/text.hpp"
 
+#include <algorithm>
+#include <cstdint>
 #include <cstdio>
+#include <cstdlib>
 #include <fcntl.h>
 #include <string>
 #include <sys/ioctl.h>
@@ -23,9 +26,18 @@ bool is_capable_terminal(int descriptor) {
 }
 
 void say(std::string_view message) {
+  const std::string_view prefix = "gbench: ";
+  // In a log a message stays on its line, so that it can be searched for.
+  const std::size_t width =
+      isatty(STDERR_FILENO) != 0 ? width_of(STDERR_FILENO).value_or(SIZE_MAX) : SIZE_MAX;
   std::string text;
   for (const std::string& line : split(message, '\n')) {
-    text += (text.empty() ? "gbench: " : "        ") + printable(line) + '\n';
+    // A command stays whole too, so that it can be copied.
+    const bool is_command = trim(line).starts_with("gbench ");
+    for (const std::string& part :
+         lines_within(printable(line), is_command ? SIZE_MAX : width - prefix.size())) {
+      text += (text.empty() ? std::string(prefix) : std::string(prefix.size(), ' ')) + part + '\n';
+    }
   }
   print(text);
 }
@@ -42,7 +54,7 @@ void reserve_standard_streams() {
 
 void divert_stdout() {
   dup2(STDERR_FILENO, STDOUT_FILENO);
-  // A buffer would lose a kernel's last words when it crashes.
+  // A buffer would lose a kernel's last output when it crashes.
   (void)std::setvbuf(stdout, nullptr, _IONBF, 0);
 }
 
@@ -95,9 +107,19 @@ void clear_progress() {
   }
 }
 
-int columns() {
+std::optional<std::size_t> width_of(int descriptor) {
+  constexpr std::size_t least = 20;
+  if (const long named = std::strtol(environment("COLUMNS").c_str(), nullptr, 10); named > 0) {
+    return std::max(static_cast<std::size_t>(named), least);
+  }
   winsize size{};
-  return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 100;
+  return ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0
+             ? std::optional(std::max<std::size_t>(size.ws_col, least))
+             : std::nullopt;
+}
+
+int columns() {
+  return static_cast<int>(std::min<std::size_t>(width_of(STDOUT_FILENO).value_or(100), 10'000));
 }
 
 bool wants_colour(int descriptor) {

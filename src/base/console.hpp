@@ -2,6 +2,7 @@
 
 // Everything that goes to stderr: notes, errors, and the progress line below them.
 
+#include <optional>
 #include <string_view>
 
 namespace gbench::console {
@@ -14,7 +15,7 @@ void reserve_standard_streams();
 /// still writes to the real stdout.
 void divert_stdout();
 
-/// The same, while it exists: for the time in which a driver is loaded, before any Sink is made.
+/// Diverts stdout while it exists. Use it while a driver is loaded, before any Sink is made.
 class StdoutDiversion {
 public:
   StdoutDiversion();
@@ -32,7 +33,7 @@ bool is_quiet();
 
 void note(std::string_view message);
 void error(std::string_view message);
-/// Text that was asked for, printed as it is.
+/// Prints text that the user asked for, exactly as it is.
 void print(std::string_view text);
 
 /// Whether stderr is a terminal that wants a progress line.
@@ -40,7 +41,9 @@ bool shows_progress();
 void show_progress(std::string_view line);
 void clear_progress();
 
-/// The width of the terminal that stdout is, else 100.
+/// Returns the width that COLUMNS names, or else that of the terminal. A pipe or a file has none.
+std::optional<std::size_t> width_of(int descriptor);
+/// Returns the width of stdout, or else 100.
 int columns();
 
 /// Whether the descriptor is a terminal, and the user has not turned colour off.

@@ -14,10 +14,11 @@ namespace fs = std::filesystem;
 std::string read_file(const fs::path& path);
 void write_file(const fs::path& path, std::string_view content);
 
-/// The content of a user's file as it was at the first call. A sweep needs it many times, and a
-/// pipe can be read only once. Throws FileError.
+/// Returns the content of a user's file as it was at the first call. A sweep needs it many times,
+/// and a pipe can be read only once. Throws FileError.
 const std::string& read_file_once(const std::string& path);
-/// What read_file_once has read, by path. A worker gets its entries from its parent.
+/// Returns the files that read_file_once has read, by path. A worker gets its entries from its
+/// parent.
 std::map<std::string, std::string>& files_read_once();
 
 /// Lets `write` fill a draft, which then takes the existing file's place and permissions. Whatever

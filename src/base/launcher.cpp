@@ -14,7 +14,7 @@ namespace {
 
 /// The names of one launcher's variables. A name is empty where the launcher has no such variable.
 struct Launcher {
-  /// It is set whenever this launcher has started the process.
+  /// This variable is set whenever this launcher has started the process.
   const char* sign;
   const char* number;
   const char* count;

@@ -8,10 +8,10 @@
 namespace gbench {
 namespace {
 
-/// Operations a cycle of one multiprocessor, by type, for each compute capability.
+/// The operations per cycle of one multiprocessor, by type, for each compute capability.
 using Rates = std::map<int, std::map<std::string_view, int>>;
 
-/// From the table of arithmetic throughput in the CUDA C++ Programming Guide.
+/// These are from the table of arithmetic throughput in the CUDA C++ Programming Guide.
 const Rates vector_rates{
     {70, {{"float64", 64}, {"float32", 128}, {"float16", 256}, {"int32", 128}}},
     {75, {{"float64", 4}, {"float32", 128}, {"float16", 256}, {"int32", 128}}},
@@ -20,8 +20,8 @@ const Rates vector_rates{
     {89, {{"float64", 4}, {"float32", 256}, {"float16", 256}, {"int32", 128}}},
     {90, {{"float64", 128}, {"float32", 256}, {"float16", 512}, {"int32", 128}}}};
 
-/// From the data sheets, without sparsity. Other capabilities are left out, since there a GeForce
-/// has half the rate of a professional card.
+/// These are from the data sheets, without sparsity. Other capabilities are left out, since there a
+/// GeForce has half the rate of a professional card.
 const Rates matrix_rates{
     {80, {{"float64", 128}, {"tf32", 1024}, {"float16", 2048}, {"bfloat16", 2048}, {"int8", 4096}}},
     {90,

@@ -84,7 +84,7 @@ Outcome collect_output(int pipe, pid_t child, double seconds) {
   return outcome;
 }
 
-/// This process's environment, with `settings` in place of the variables of the same names.
+/// Returns this process's environment, with `settings` in place of the variables of the same names.
 std::vector<char*> environment_with(Names& settings) {
   std::vector<char*> entries;
   for (std::string& setting : settings) {

@@ -28,12 +28,12 @@ struct Redirection {
 pid_t start_process(const std::string& program, Names arguments,
                     const std::vector<Redirection>& redirections, Names settings = {});
 
-/// Likewise, and waits for its end. After `seconds`, or when gbench gets a signal, the process is
-/// ended together with all that it has started.
+/// Starts a program in the same way, and waits for its end. After `seconds`, or when gbench gets a
+/// signal, the process is ended together with all that it has started.
 Outcome run_process(const Names& command, double seconds = std::numeric_limits<double>::infinity(),
                     const Names& settings = {});
 
-/// The full path of a program, looked up as a shell would, or nothing.
+/// Returns the full path of a program, looked up as a shell would, or nothing.
 std::string find_program(const std::string& name);
 
 } // namespace gbench

@@ -8,11 +8,11 @@ namespace gbench {
 /// A loaded shared object. Copies share it.
 class SharedLibrary {
 public:
-  /// It stays loaded for good, since a GPU runtime's exit handlers outlive any scope that could
-  /// unload it. Throws PointFailure, as does a missing symbol.
+  /// The library is never unloaded, since a GPU runtime's exit handlers outlive any scope that
+  /// could unload it. Throws PointFailure, as does a missing symbol.
   explicit SharedLibrary(const std::string& name);
-  /// It is unloaded with the last copy. Only the library that defines `runtime_symbol` for it
-  /// stays, as OpenMP's must while its threads live.
+  /// The library is unloaded with the last copy. Only the library that defines `runtime_symbol` for
+  /// it stays, as OpenMP's must while its threads live.
   SharedLibrary(const std::string& name, const char* runtime_symbol);
 
   template <class Pointer>
@@ -26,7 +26,7 @@ private:
   std::shared_ptr<void> handle_;
 };
 
-/// The path of the loaded library that holds this address.
+/// Returns the path of the loaded library that holds this address.
 std::string library_file_of(const void* address);
 
 } // namespace gbench

@@ -16,7 +16,8 @@ std::atomic<std::time_t> received_at{0};
 const char* state_of_results = nullptr;
 
 void remember(int signal) {
-  // `timeout` signals both its child and the child's group, so a prompt repeat is no impatience.
+  // `timeout` signals both its child and the child's group, so a prompt repeat does not count as a
+  // second request.
   const std::time_t now = std::time(nullptr);
   int first = 0;
   if (received.compare_exchange_strong(first, signal)) {

@@ -16,7 +16,8 @@ void defer_signals();
 bool interrupted();
 void throw_if_interrupted();
 
-/// What has become of the results so far, for report_interruption to say. It must be a literal.
+/// Sets the text with which report_interruption says what has become of the results so far. It must
+/// be a literal.
 void set_state_of_results(const char* state);
 
 /// Names the signal on stderr, and returns its exit code.

@@ -14,7 +14,7 @@
 namespace gbench {
 namespace {
 
-/// Edits from one word to the other, where swapping two neighbours counts as one.
+/// Counts the edits from one word to the other. Swapping two neighbours counts as one.
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector table(from.size() + 1, std::vector<std::size_t>(to.size() + 1));
   for (std::size_t i = 0; i <= from.size(); ++i) {
@@ -92,12 +92,19 @@ std::string shell_word(const std::string& text) {
 }
 
 std::string nearest(std::string_view word, const Names& candidates) {
-  const std::string typed = lower(word);
+  const auto letters = [](std::string_view text) {
+    return lower(text.substr(std::min(text.find_first_not_of('-'), text.size())));
+  };
+  const std::string typed = letters(word);
   std::string best;
-  std::size_t best_distance = std::max<std::size_t>(typed.size() / 3, 1) + 1;
+  // One edit turns a word of two letters into too many others.
+  std::size_t best_distance =
+      typed.size() < 3 ? 1 : std::clamp<std::size_t>(typed.size() / 4, 1, 3) + 1;
   for (const std::string& candidate : candidates) {
-    const bool abbreviates = typed.size() >= 3 && contains(candidate, typed);
-    const std::size_t distance = abbreviates ? 1 : edit_distance(typed, lower(candidate));
+    const std::string known = letters(candidate);
+    const bool abbreviates = typed.size() >= 3 && known != typed &&
+                             (known.starts_with(typed) || known.ends_with('-' + typed));
+    const std::size_t distance = abbreviates ? 1 : edit_distance(typed, known);
     if (distance < best_distance) {
       best = candidate;
       best_distance = distance;
@@ -121,6 +128,23 @@ std::string wrap(const Names& pieces, std::size_t indent, std::size_t width) {
     column += display_width(piece);
   }
   return text;
+}
+
+Names lines_within(std::string_view text, std::size_t width) {
+  width = std::max<std::size_t>(width, 1);
+  Names lines;
+  while (display_width(text) > width) {
+    std::size_t end = 0;
+    while (display_width(text.substr(0, end + 1)) <= width) {
+      ++end;
+    }
+    const std::size_t space = text.rfind(' ', end);
+    const bool has_space = space != std::string_view::npos && space > 0;
+    lines.emplace_back(text.substr(0, has_space ? space : end));
+    text.remove_prefix(has_space ? space + 1 : end);
+  }
+  lines.emplace_back(text);
+  return lines;
 }
 
 std::string printable(std::string_view text) {

@@ -17,26 +17,30 @@ bool contains(std::string_view text, std::string_view part);
 /// Splits at white space. A word in double quotes may hold spaces; nothing is expanded.
 Names split_words(const std::string& text);
 
-/// Quoted where a shell would otherwise act on it.
+/// Quotes the text if a shell would otherwise interpret it.
 std::string shell_word(const std::string& text);
 
-/// The candidate that `word` is most likely a typo of, or nothing.
+/// Returns the candidate that `word` is most likely a typo or an abbreviation of, or nothing if
+/// none is near.
 std::string nearest(std::string_view word, const Names& candidates);
 
 /// Joins the pieces with spaces into lines of at most `width`, each after the first indented.
 std::string wrap(const Names& pieces, std::size_t indent, std::size_t width);
 
+/// Cuts the text into lines of at most `width`: at spaces, and within a word only if it is longer.
+Names lines_within(std::string_view text, std::size_t width);
+
 /// Replaces control characters, so that the text stays on its line and cannot steer a terminal.
 std::string printable(std::string_view text);
 
-/// Columns that UTF-8 text takes on a terminal.
+/// Returns the number of columns that UTF-8 text takes on a terminal.
 std::size_t display_width(std::string_view text);
 
-/// Three or four digits and a unit: "1.5 GiB", "25.32 µs".
+/// Both give three or four digits and a unit, as in "1.5 GiB" and "25.32 µs".
 std::string human_bytes(double bytes);
 std::string human_seconds(double seconds);
 
-/// Empty where the variable is not set.
+/// Returns an empty text if the variable is not set.
 std::string environment(const char* name);
 
 } // namespace gbench

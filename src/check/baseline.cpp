@@ -9,11 +9,11 @@
 namespace gbench::check {
 namespace {
 
-/// Fewer say nothing of their own spread.
+/// Fewer nodes say nothing of their own spread.
 constexpr std::size_t several_nodes = 3;
 
 struct Population {
-  /// Null for the number of NVLinks.
+  /// This is null for the number of NVLinks.
   const RateTest* test = nullptr;
   std::vector<double> values{};
   std::size_t nodes = 0;
@@ -48,8 +48,8 @@ Populations populations_of(const std::vector<NodeRecord>& nodes) {
   return populations;
 }
 
-/// How far the worst lies from the median, as a fraction of it. One outlier must not widen that, so
-/// it is four standard deviations at most, as the median deviation estimates them.
+/// Returns how far the worst value lies from the median, as a fraction of it. One outlier must not
+/// widen that, so it is four standard deviations at most, as the median deviation estimates them.
 double spread_of(const Population& population, double median) {
   std::vector<double> deviations;
   double worst = 0;
@@ -82,11 +82,12 @@ void check_is_good(const NodeRecord& node) {
   std::string fault = node.incomplete;
   for (const DeviceRecord& device : node.devices) {
     for (const Figure& figure : device.figures) {
-      fault = figure.trouble.status == status::wrong ? figure.trouble.reason : fault;
+      fault = figure.worst_status.status == status::wrong ? figure.worst_status.reason : fault;
     }
-    for (const Trouble* trouble :
-         {&device.memory_test.trouble, &device.compute_burn.trouble, &device.other_results}) {
-      fault = trouble->status == status::wrong ? trouble->reason : fault;
+    for (const WorstStatus* worst_status :
+         {&device.memory_test.worst_status, &device.compute_burn.worst_status,
+          &device.other_results}) {
+      fault = worst_status->status == status::wrong ? worst_status->reason : fault;
     }
     fault = device.fault.empty() ? fault : device.fault;
     if (!device.other_users.empty()) {

@@ -7,12 +7,14 @@
 
 namespace gbench::check {
 
-/// For nodes that are known to be good: each figure's median, less `threshold` and their spread.
-/// Throws UsageError if one of them is incomplete or wrong, or if none has a figure.
+/// Derives limits from nodes that are known to be good. A limit is the figure's median, less
+/// `threshold` and the nodes' spread. Throws UsageError if one of them is incomplete or wrong, or
+/// if none has a figure.
 ModelLimits baseline_limits(const std::vector<NodeRecord>& good, double threshold);
 
-/// The same for nodes that are judged together, where at least three have the figure. One that
-/// depends on the host only warns, since a fleet may have several kinds of host.
+/// Derives limits in the same way from nodes that are judged together, where at least three have
+/// the figure. A figure that depends on the host only warns, since a fleet may have several kinds
+/// of host.
 ModelLimits fleet_limits(const std::vector<NodeRecord>& fleet, double threshold);
 
 } // namespace gbench::check

@@ -9,7 +9,7 @@
 
 namespace gbench::check {
 
-/// A file's other columns need not be parsed.
+/// Returns the columns that a check reads. A file's other columns need not be parsed.
 const std::set<std::string>& columns_read();
 
 /// A frame's columns by name, without a search for each cell.

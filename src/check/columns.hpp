@@ -1,13 +1,13 @@
 #pragma once
 
-// What `check` adds to ordinary rows, so that a saved CSV holds all that a verdict needs.
+// `check` adds these columns to ordinary rows, so that a saved CSV holds all that a verdict needs.
 
 #include "backends/gpu/health.hpp"
 #include "results/row.hpp"
 
 namespace gbench::column {
 
-// Of the node.
+// These columns describe the node.
 inline const std::string check = "check";
 inline const std::string check_finished = "check-finished";
 inline const std::string visible_gpus = "visible-gpus";
@@ -17,7 +17,7 @@ inline const std::string hidden_gpus = "hidden-gpus";
 inline const std::string local_ranks = "local-ranks";
 inline const std::string driver_fault = "driver-fault";
 
-// Of a GPU.
+// These columns describe a GPU.
 inline const std::string gpu_fault = "gpu-fault";
 inline const std::string nvml_error = "nvml-error";
 inline const std::string ecc_errors = "ecc-errors";
@@ -32,7 +32,7 @@ inline const std::string nvlinks = "nvlinks";
 inline const std::string active_nvlinks = "active-nvlinks";
 inline const std::string has_nvswitch = "nvswitch";
 
-// Of a copy to a peer.
+// These columns describe a copy to a peer.
 inline const std::string peer_link = "peer-link";
 inline const std::string peer_link_rate = "peer-link-bytes-per-second";
 
@@ -40,7 +40,7 @@ inline const std::string peer_link_rate = "peer-link-bytes-per-second";
 
 namespace gbench::check {
 
-/// In `other-processes`, where the list could be read and was empty.
+/// `other-processes` has this value if the list could be read and was empty.
 inline const std::string no_processes = "none";
 
 /// The reason of the CPU's skipped rows, where they only carry what is known of the node.
@@ -50,7 +50,7 @@ inline const std::string cpu_left_out = "no GPU was found, and the CPU is left o
 inline const std::string nvlink = "nvlink";
 inline const std::string pcie_switch = "pcie-switch";
 
-/// Those of a GPU, and all of them.
+/// The first returns the columns that describe a GPU, and the second all of a check's columns.
 const Schema& health_columns();
 const Schema& check_columns();
 

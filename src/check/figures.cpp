@@ -97,11 +97,11 @@ void add_figure(DeviceRecord& record, const Cells& cells, Figure row, const std:
   });
   Figure& figure = known != record.figures.end() ? *known : record.figures.emplace_back(row);
   if (state != status::ok) {
-    figure.trouble.add(state, reason);
+    figure.worst_status.add(state, reason);
     return;
   }
   if (!can_reach_peak(cells, row.test)) {
-    figure.trouble.add(status::skipped, "the problem was too small to reach the full rate");
+    figure.worst_status.add(status::skipped, "the problem was too small to reach the full rate");
     return;
   }
   const RateTest& test = *rate_test(row.test);
@@ -117,7 +117,7 @@ void add_figure(DeviceRecord& record, const Cells& cells, Figure row, const std:
     record.capability = compute_capability(cells.text("gpu-architecture"));
   }
   row.is_contended = cells.has("direction") && cells.is_on(column::together);
-  row.trouble = figure.trouble;
+  row.worst_status = figure.worst_status;
   figure = std::move(row);
   if (cells.has("link-hops")) {
     add_hops(record, parse_hops(cells.text("link-hops")));

@@ -1,6 +1,6 @@
 #pragma once
 
-// Which rows count for which test of a rate.
+// These functions decide which rows count for which test of a rate.
 
 #include "check/cells.hpp"
 #include "check/record.hpp"

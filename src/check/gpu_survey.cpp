@@ -16,7 +16,7 @@ bool only_lacks_gpus(const std::string& driver_fault) {
          contains(driver_fault, "CUDA_VISIBLE_DEVICES");
 }
 
-/// How many of the listed GPUs the variable names. As in CUDA, the first bad entry ends the list.
+/// Counts the listed GPUs that the variable names. As in CUDA, the first bad entry ends the list.
 std::size_t count_named(const std::string& variable, const std::vector<ListedGpu>& listed) {
   std::set<std::string> named;
   for (const std::string& entry : split(variable, ',')) {

@@ -11,7 +11,7 @@ class GpuSurvey {
 public:
   struct Gpu {
     DeviceInfo device;
-    /// Read while gbench has no context, so that each listed process is another user's.
+    /// This is read while gbench has no context, so that each listed process is another user's.
     GpuHealth before{};
     GpuHealth after{};
     std::unique_ptr<Worker> reader{};
@@ -20,14 +20,14 @@ public:
   /// Reads each GPU's health. Throws NoDevice for an id that is not there.
   GpuSurvey(const Options& options, Machine& machine, Workers& workers);
 
-  /// Those that are to be tested.
+  /// Returns the GPUs that are to be tested.
   [[nodiscard]] const std::vector<Gpu>& gpus() const { return gpus_; }
-  /// Null for one that is not to be tested.
+  /// Returns null for a GPU that is not to be tested.
   [[nodiscard]] const Gpu* find(std::int64_t id) const;
-  /// The cells that say whether each GPU is there.
+  /// Returns the cells that say whether each GPU is there.
   [[nodiscard]] const Results& node_cells() const { return node_cells_; }
 
-  /// Follows the end of the tests' workers.
+  /// Reads each GPU's health again. Call it after the tests' workers have ended.
   void read_again();
 
 private:

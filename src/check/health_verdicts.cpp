@@ -47,7 +47,7 @@ Verdict judge_host_link(const Subject& subject) {
     return copy != nullptr && copy->value > 0
                ? Verdict{.test = test::host_link,
                          .basis = "it is not PCIe, or what its ends allow is unknown"}
-               : not_tested(test::host_link, copy != nullptr ? copy->trouble : Trouble{},
+               : not_tested(test::host_link, copy != nullptr ? copy->worst_status : WorstStatus{},
                             subject.node);
   }
   Verdict verdict = against(test::host_link, worst->trained.bytes_per_second() / 1e9, "GB/s",
@@ -175,7 +175,7 @@ Verdict judge_slowdown(const Subject& subject) {
     verdict.basis = "no row may be throttled throughout";
     verdict.advice = "it was throttled: its clock stayed under --throttle-threshold; look at its "
                      "cooling and its power limit";
-    excuse(verdict, subject.device.disturbances());
+    downgrade_if_disturbed(verdict, subject.device.disturbances());
     return verdict;
   }
   return slowdown.rows > 0 ? verdict : unreported(test::slowdown, subject, "throttle reasons");

@@ -31,7 +31,7 @@ void set_link_peaks(DeviceRecord& record) {
       ++hop.trained.generation;
     }
   }
-  // Or it is a dummy. If the GPU's own is one, the GPU is not on PCIe.
+  // A link may also be a dummy. If the GPU's own link is one, the GPU is not on PCIe.
   const auto is_dummy = [&](const PcieHop& hop) {
     return hop.trained.bytes_per_second() < fastest &&
            (hop.trained.lanes == 1 || hop.allowed.bytes_per_second() < fastest);

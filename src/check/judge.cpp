@@ -79,25 +79,26 @@ Verdict judge_usable(const Subject& subject) {
   return verdict;
 }
 
-/// Nothing if the burn ran, and every bit was right.
-std::optional<Verdict> burn_trouble(const std::string& test, const BurnRecord& burn,
-                                    const NodeRecord& node) {
-  std::optional<Verdict> verdict = failure_of(test, burn.trouble);
+/// Returns nothing if the burn ran, and every bit was right.
+std::optional<Verdict> verdict_unless_burn_ok(const std::string& test, const BurnRecord& burn,
+                                              const NodeRecord& node) {
+  std::optional<Verdict> verdict = failure_of(test, burn.worst_status);
   if (verdict && verdict->is_wrong) {
     verdict->basis = "no wrong bit";
     verdict->value = burn.errors;
     verdict->limit = 0;
     verdict->unit = "errors";
-  } else if (!verdict && (burn.rates.empty() || !burn.trouble.status.empty())) {
-    verdict = not_tested(test, burn.trouble, node);
+  } else if (!verdict && (burn.rates.empty() || !burn.worst_status.status.empty())) {
+    verdict = not_tested(test, burn.worst_status, node);
   }
   return verdict;
 }
 
 Verdict judge_memory_test(const Subject& subject) {
   const BurnRecord& burn = subject.device.memory_test;
-  if (std::optional<Verdict> trouble = burn_trouble(test::memory_test, burn, subject.node)) {
-    if (trouble->grade == Grade::not_tested && contains(burn.trouble.reason, " memory")) {
+  if (std::optional<Verdict> worst_status =
+          verdict_unless_burn_ok(test::memory_test, burn, subject.node)) {
+    if (worst_status->grade == Grade::not_tested && contains(burn.worst_status.reason, " memory")) {
       return {test::memory_test,
               Grade::warn,
               "too little of the memory was free",
@@ -105,9 +106,9 @@ Verdict judge_memory_test(const Subject& subject) {
               subject.limits.percent.at(test::memory_test).warn,
               "% tested",
               fmt::format("none of the memory was tested; free it, or lower --fraction ({})",
-                          split(burn.trouble.reason, ';').front())};
+                          split(burn.worst_status.reason, ';').front())};
     }
-    return std::move(*trouble);
+    return std::move(*worst_status);
   }
   const std::string basis = fmt::format("no wrong bit in {} whole {}", burn.whole_passes,
                                         burn.whole_passes == 1 ? "pass" : "passes");
@@ -138,8 +139,9 @@ Verdict judge_sustained_compute(const Subject& subject) {
   if (!burn.has_rows && subject.node.level == "quick") {
     return {.test = test::sustained_compute, .basis = "only `check long` has it"};
   }
-  if (std::optional<Verdict> trouble = burn_trouble(test::sustained_compute, burn, subject.node)) {
-    return std::move(*trouble);
+  if (std::optional<Verdict> worst_status =
+          verdict_unless_burn_ok(test::sustained_compute, burn, subject.node)) {
+    return std::move(*worst_status);
   }
   if (burn.rates.size() < 2) {
     return {.test = test::sustained_compute, .basis = "the burn had only one interval"};
@@ -152,7 +154,7 @@ Verdict judge_sustained_compute(const Subject& subject) {
   if (verdict.grade >= Grade::warn) {
     verdict.advice =
         "the rate fell under sustained load; look at the cooling and the power supplies";
-    excuse(verdict, subject.device.disturbances());
+    downgrade_if_disturbed(verdict, subject.device.disturbances());
   }
   return verdict;
 }

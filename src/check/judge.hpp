@@ -8,7 +8,7 @@ namespace gbench::check {
 
 struct NodeVerdicts {
   std::string host;
-  /// In the order of a table: the node, then each GPU, then the CPU.
+  /// The order is that of a table: the node, then each GPU, then the CPU.
   Verdicts verdicts;
   /// Whether any row of the node is ok.
   bool has_results = false;

@@ -33,7 +33,7 @@ public:
         read_percent(key, value);
       }
     }
-    // A model's own limit is the more particular, and so has the last word.
+    // A model's own limit is more specific, and so takes precedence.
     for (const auto& [key, value] : document.items()) {
       if (plain_key(key) == models_key) {
         read_models(value);
@@ -157,7 +157,7 @@ std::string bounds_text(const Bounds& bounds) {
   return fmt::format(R"({{"fail": {}, "warn": {}}})", number(bounds.fail), number(bounds.warn));
 }
 
-/// A line for each member.
+/// Formats a JSON object with a line for each member.
 std::string object_text(const std::vector<std::pair<std::string, std::string>>& members,
                         std::size_t depth) {
   Names lines;

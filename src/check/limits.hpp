@@ -13,14 +13,14 @@ struct Bounds {
   double warn = NAN;
 };
 
-/// In the test's own unit.
+/// A limit is in the test's own unit.
 struct Limit {
   Bounds bounds;
-  /// Where it comes from.
+  /// Where the limit comes from.
   std::string basis;
 };
 
-/// By the device's name, and then by Figure::key.
+/// The keys are the device's name, and then Figure::key.
 using ModelLimits = std::map<std::string, std::map<std::string, Limit>>;
 
 /// The one architecture on which the limits for a GPU's own rates were measured.
@@ -32,9 +32,9 @@ inline const std::string peer_pairs = "peer-pairs";
 inline const std::string cpu_sustained_compute = "cpu-sustained-compute";
 
 struct Limits {
-  /// Of a peak, or of what a figure is compared with.
+  /// These limits are percentages of a peak, or of what a figure is compared with.
   std::map<std::string, Bounds> percent;
-  /// Where there is one of these, it takes the place of those.
+  /// A model's own limit replaces the one in `percent`.
   ModelLimits models{};
   /// These hold on top of `percent`.
   ModelLimits fleet{};
@@ -47,7 +47,7 @@ Limits built_in_limits();
 /// Throws UsageError, with the key that is at fault.
 void apply_limits_file(Limits& limits, const std::string& file);
 
-/// As that function reads it.
+/// Formats the limits as a file that apply_limits_file reads.
 std::string limits_text(const Limits& limits);
 
 } // namespace gbench::check

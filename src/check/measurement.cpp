@@ -42,7 +42,7 @@ Appendix health_appendix(const GpuSurvey& survey) {
   return appendix;
 }
 
-/// Why each GPU that is out of the tests is so, by its id.
+/// For each GPU that is excluded from the tests, this gives the reason by the GPU's id.
 using GpuFaults = std::map<std::int64_t, std::string>;
 
 GpuFaults open_gpus(const GpuSurvey& survey, Workers& workers) {
@@ -103,7 +103,7 @@ private:
     return peer ? survey_.find(*peer) : nullptr;
   }
 
-  /// Empty if the step is to run.
+  /// Returns an empty text if the step is to run.
   [[nodiscard]] std::string why_left_out(const Step& step) const {
     const GpuSurvey::Gpu* const own = gpu_of(step);
     if (own == nullptr && !options_.tests_cpu) {
@@ -145,7 +145,8 @@ private:
     std::ranges::for_each(group, [&](const Step& /*step*/) { progress.advance(); });
   }
 
-  /// A GPU that has ended its worker is out, since each further try might cost another time limit.
+  /// A GPU that has ended its worker is excluded, since each further try might cost another time
+  /// limit.
   Assignment assignment_of(const Step& step, const CheckedPoint& checked) {
     const auto is_lost = std::make_shared<bool>(false);
     const auto give_up = [this, &device = checked.device](const std::string& reason) {
@@ -155,7 +156,7 @@ private:
     };
     const auto finished = [=, this, &step](std::size_t /*position*/, Row row) {
       if (const GpuSurvey::Gpu* peer = peer_of(step); *is_lost && peer != nullptr) {
-        // Either end may be at fault, so neither is out.
+        // Either end may be at fault, so neither is excluded.
         has_peer_copy_failed_ = true;
         row.set(column::reason,
                 fmt::format("the copy to GPU {} has failed, and either GPU may be the cause: {}",
@@ -239,7 +240,7 @@ void measure(Request request, const Options& options, const std::vector<Benchmar
                has_cpu ? std::optional(machine.device(cpu_backend_name, 0)) : std::nullopt);
   request.together = true;
   request.skip_invalid = true;
-  request.reports_troubles = false;
+  request.reports_statuses = false;
   Spool rows;
   request.copy_of_rows = &rows;
 

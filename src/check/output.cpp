@@ -69,8 +69,14 @@ void print_totals(const std::vector<NodeVerdicts>& nodes, Page& page) {
 
 void print_table(const std::vector<NodeVerdicts>& nodes, const std::string& title, Page& page) {
   const bool has_hosts = nodes.size() > 1;
-  std::vector<Grid::Heading> headings{{"host"},        {"device"},      {"test"}, {"verdict"},
-                                      {"value", true}, {"limit", true}, {"basis"}};
+  // The lists below the table give the reason for each failure and warning.
+  std::vector<Grid::Heading> headings{{.title = "host", .is_key = true},
+                                      {.title = "device", .is_key = true},
+                                      {.title = "test", .is_key = true},
+                                      {"verdict"},
+                                      {"value", true, 1},
+                                      {"limit", true, 2},
+                                      {"basis", false, 3}};
   headings.erase(headings.begin(), headings.begin() + (has_hosts ? 0 : 1));
   std::map<Grade, Names> findings;
   std::vector<Grid::Line> lines;

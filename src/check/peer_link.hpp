@@ -4,7 +4,7 @@
 
 namespace gbench::check {
 
-/// The cells that say what connects two GPUs: its kind, and the rate of its active NVLinks.
+/// Returns the cells that say what connects two GPUs: its kind, and the rate of its active NVLinks.
 Results peer_link_cells(const GpuSurvey::Gpu& from, const GpuSurvey::Gpu& to);
 
 } // namespace gbench::check

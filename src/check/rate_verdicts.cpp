@@ -9,7 +9,7 @@
 namespace gbench::check {
 namespace {
 
-/// The values of that figure in the node, on devices of the same model.
+/// Returns the values of that figure in the node, on devices of the same model.
 std::vector<double> alike(const Subject& subject, const Figure& own, bool with_own) {
   std::vector<double> values;
   for (const DeviceRecord& device : subject.node.devices) {
@@ -49,7 +49,7 @@ public:
     verdict_.unit = test_.unit;
     if (verdict_.grade >= Grade::warn) {
       verdict_.advice = test_.advice;
-      excuse(verdict_, disturbances());
+      downgrade_if_disturbed(verdict_, disturbances());
     }
     return std::move(verdict_);
   }
@@ -99,8 +99,8 @@ private:
     add(std::move(verdict));
   }
 
-  /// What would have failed only warns, down to `fail`.
-  static Bounds lenient(const Bounds& percent, double fail = NAN) {
+  /// Returns bounds under which a former failure only warns, down to `fail`.
+  static Bounds as_warning(const Bounds& percent, double fail = NAN) {
     return {std::min(fail, percent.fail), std::fmax(percent.fail, percent.warn)};
   }
 
@@ -132,7 +132,7 @@ private:
     } else if (gpu.capability == measured_capability || is_changed() || std::isnan(percent.fail)) {
       add_share(percent, figure_.peak, "its peak");
     } else {
-      add_share(lenient(percent, subject_.limits.percent.at(unmeasured_architecture).fail),
+      add_share(as_warning(percent, subject_.limits.percent.at(unmeasured_architecture).fail),
                 figure_.peak, "its peak", ", on an architecture that was not measured");
     }
   }
@@ -142,12 +142,12 @@ private:
     const bool is_strict = figure_.kind.starts_with(nvlink) || is_changed();
     const std::string pair = fmt::format(" to GPU {} ({})", figure_.part, figure_.kind);
     if (figure_.peak > 0) {
-      add_share(is_strict ? percent : lenient(percent), figure_.peak, "the link's rate" + pair);
+      add_share(is_strict ? percent : as_warning(percent), figure_.peak, "the link's rate" + pair);
     }
     // Two figures may be the two directions of one pair.
     if (const std::vector<double> pairs = alike(subject_, figure_, true); pairs.size() > 2) {
       const Bounds& among_pairs = subject_.limits.percent.at(peer_pairs);
-      add_share(is_strict ? among_pairs : lenient(among_pairs), median_among(pairs),
+      add_share(is_strict ? among_pairs : as_warning(among_pairs), median_among(pairs),
                 "the median of pairs like that" + pair);
     }
     add_no_limit("there is nothing to compare with the copy" + pair);
@@ -160,18 +160,18 @@ private:
 };
 
 Verdict judge_figure(const Subject& subject, const Figure& figure) {
-  if (std::optional<Verdict> failure = failure_of(figure.test, figure.trouble)) {
+  if (std::optional<Verdict> failure = failure_of(figure.test, figure.worst_status)) {
     return std::move(*failure);
   }
-  return std::isnan(figure.value) ? not_tested(figure.test, figure.trouble, subject.node)
+  return std::isnan(figure.value) ? not_tested(figure.test, figure.worst_status, subject.node)
                                   : RateJudge(subject, figure).finish();
 }
 
 /// One pair that was not tested keeps the others from passing for all.
 Verdict worst_pair(Verdicts pairs, const DeviceRecord& gpu) {
   Verdict worst = std::ranges::min(pairs, {}, [](const Verdict& pair) {
-    const int urgency = pair.grade == Grade::pass ? -1 : static_cast<int>(pair.grade);
-    return std::tuple{!pair.is_wrong, -urgency,
+    const int severity = pair.grade == Grade::pass ? -1 : static_cast<int>(pair.grade);
+    return std::tuple{!pair.is_wrong, -severity,
                       pair.value > 0 && pair.limit > 0 ? pair.value / pair.limit : 0};
   });
   if (worst.grade == Grade::pass && gpu.nvlinks > 0 && gpu.active_nvlinks == 0) {
@@ -230,7 +230,7 @@ Verdict judge_same_model(const Subject& subject) {
   if (verdict.grade >= Grade::warn) {
     verdict.advice = fmt::format("its {} is lower than that of the node's other GPUs; {}",
                                  slowest->test, rate_test(slowest->test)->advice);
-    excuse(verdict, subject.device.disturbances());
+    downgrade_if_disturbed(verdict, subject.device.disturbances());
   }
   return verdict;
 }

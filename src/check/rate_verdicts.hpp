@@ -6,11 +6,11 @@
 
 namespace gbench::check {
 
-/// One for each figure that the device has of that test, and at least one. A GPU's peers give only
-/// their worst.
+/// Returns a verdict for each figure that the device has of that test, and at least one. Of a GPU's
+/// peers, only the worst gives a verdict.
 Verdicts judge_rates(const Subject& subject, const std::string& test);
 
-/// The GPU against the others of its model in the node.
+/// Compares the GPU with the others of its model in the node.
 Verdict judge_same_model(const Subject& subject);
 
 } // namespace gbench::check

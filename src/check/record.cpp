@@ -7,7 +7,7 @@
 
 namespace gbench::check {
 
-void Trouble::add(const std::string& row_status, const std::string& row_reason) {
+void WorstStatus::add(const std::string& row_status, const std::string& row_reason) {
   const auto severity = [](const std::string& state) {
     static const std::array order{status::skipped, status::failed, status::wrong};
     const auto* const found = std::ranges::find(order, state);

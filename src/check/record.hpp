@@ -1,6 +1,7 @@
 #pragma once
 
-// What a node's rows say, in the terms of the tests. It is small, since a fleet has thousands.
+// These records hold what a node's rows say, in the terms of the tests. They are small, since a
+// fleet has thousands.
 
 #include "gbench/device.hpp"
 #include "results/burn_summary.hpp"
@@ -11,8 +12,8 @@
 namespace gbench::check {
 
 /// The worst status among some rows, and its reason.
-struct Trouble {
-  /// Empty if all were ok.
+struct WorstStatus {
+  /// This is empty if all were ok.
   std::string status{};
   std::string reason{};
 
@@ -29,13 +30,13 @@ struct Figure {
   double value = NAN;
   /// What the hardware could do at most.
   double peak = NAN;
-  /// Of a launch. Among several rows the largest counts.
+  /// The bytes of a launch. Among several rows, the one with the most counts.
   double bytes = 0;
   /// Other GPUs may have been copying over the same links.
   bool is_contended = false;
-  Trouble trouble{};
+  WorstStatus worst_status{};
 
-  /// Its name among a model's limits.
+  /// Returns the figure's name among a model's limits.
   [[nodiscard]] std::string key() const { return kind.empty() ? test : test + " (" + kind + ")"; }
 };
 
@@ -46,7 +47,7 @@ struct BurnRecord {
   double seconds = 0;
   double whole_passes = NAN;
   double coverage = NAN;
-  Trouble trouble{};
+  WorstStatus worst_status{};
 };
 
 struct SlowdownRecord {
@@ -54,7 +55,7 @@ struct SlowdownRecord {
   /// The rows that have throttle reasons, and those with a software thermal slowdown.
   int rows = 0;
   int hot_rows = 0;
-  /// Of those in a burn.
+  /// The time that those hot rows took in a burn.
   double hot_seconds = 0;
   double highest_celsius = NAN;
   /// A suite's row ran wholly under --throttle-threshold.
@@ -78,8 +79,8 @@ struct DeviceRecord {
   std::vector<Figure> figures{};
   BurnRecord memory_test{};
   BurnRecord compute_burn{};
-  /// Of the rows that belong to no test.
-  Trouble other_results{};
+  /// The worst status of the rows that belong to no test.
+  WorstStatus other_results{};
   std::vector<PcieHop> hops{};
   SlowdownRecord slowdown{};
 
@@ -96,26 +97,26 @@ struct DeviceRecord {
   bool lists_processes = false;
   /// Each is a clause, such as "python3 (pid 42) is using it".
   Names other_users{};
-  /// Whatever else may have lowered a rate, likewise.
+  /// Anything else that may have lowered a rate, also as clauses.
   Names conditions{};
 
-  /// Null if there is none.
+  /// Returns null if there is none.
   [[nodiscard]] const Figure* figure(const std::string& test) const;
-  /// Both lists as one clause, or nothing.
+  /// Returns both lists as one clause, or nothing.
   [[nodiscard]] std::string disturbances() const;
 };
 
 struct NodeRecord {
   std::string host;
   std::string file{};
-  /// quick or long. It is empty for the rows of any other command.
+  /// The level is quick or long. It is empty for the rows of any other command.
   std::string level{};
   /// Why the file does not hold a whole check, if it does not.
   std::string incomplete{};
   /// The launcher's ranks whose rows are here.
   std::set<std::int64_t> ranks{};
-  /// When the command started, in seconds.
-  double start = NAN;
+  /// When the command started.
+  std::string date{};
   double visible_gpus = NAN;
   double expected_gpus = NAN;
   /// The ranks that the launcher started on this host.

@@ -8,7 +8,6 @@
 #include "gbench/throttling.hpp"
 
 #include <algorithm>
-#include <ctime>
 
 namespace gbench::check {
 namespace {
@@ -19,13 +18,6 @@ void add_once(Names& list, const std::string& item) {
   if (std::ranges::count(list, item) == 0) {
     list.push_back(item);
   }
-}
-
-double seconds_of_date(const std::string& date) {
-  std::tm parts{};
-  return strptime(date.c_str(), "%Y-%m-%dT%H:%M:%S", &parts) == nullptr
-             ? NAN
-             : static_cast<double>(timegm(&parts));
 }
 
 /// Gathers one device's rows.
@@ -81,7 +73,7 @@ private:
   static void add_interval(const Cells& cells, BurnRecord& burn, const std::string& state,
                            const std::string& reason) {
     burn.has_rows = true;
-    burn.trouble.add(state, reason);
+    burn.worst_status.add(state, reason);
     if (state == status::ok) {
       burn.rates.add(
           cells.number(cells.has(column::throughput) ? column::throughput : column::bandwidth));
@@ -173,7 +165,7 @@ NodeRecord record_of(const Columns& columns, const analyze::Rows& rows) {
   const Cells first{columns, rows.front()};
   NodeRecord node{.host = first.text(column::host),
                   .level = first.text(column::check),
-                  .start = seconds_of_date(first.text(column::date)),
+                  .date = first.text(column::date),
                   .visible_gpus = first.number(column::visible_gpus),
                   .expected_gpus = first.number(column::expected_gpus),
                   .local_ranks = first.number(column::local_ranks),

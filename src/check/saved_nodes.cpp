@@ -1,5 +1,6 @@
 #include "check/saved_nodes.hpp"
 
+#include "analyze/history/run_order.hpp"
 #include "analyze/read/reader.hpp"
 #include "check/cells.hpp"
 #include "check/parallel.hpp"
@@ -42,11 +43,15 @@ std::vector<NodeRecord> nodes_in(const std::string& file, analyze::Glossary& glo
 }
 
 bool is_same_run(const NodeRecord& node, const NodeRecord& rank) {
+  if (node.ranks.empty() || rank.ranks.empty() || node.level != rank.level ||
+      node.ranks.contains(*rank.ranks.begin())) {
+    return false;
+  }
   // A launcher starts its ranks within this many seconds. The first release's rows have no date.
-  constexpr double start_spread = 300;
-  return !node.ranks.empty() && !rank.ranks.empty() && node.level == rank.level &&
-         !node.ranks.contains(*rank.ranks.begin()) &&
-         !(std::abs(node.start - rank.start) > start_spread);
+  constexpr std::time_t start_spread = 300;
+  const auto start = analyze::seconds_of(node.date, node.file);
+  const auto other_start = analyze::seconds_of(rank.date, rank.file);
+  return !start || !other_start || std::abs(*start - *other_start) <= start_spread;
 }
 
 void merge(NodeRecord& node, NodeRecord rank) {

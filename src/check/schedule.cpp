@@ -169,7 +169,8 @@ private:
     }
     ++groups_;
     if (cpu_) {
-      // Only to touch all of a host's memory takes minutes. Like nodes get the same fraction.
+      // Merely touching all of a host's memory takes minutes. Nodes of the same kind get the same
+      // fraction.
       const double sample = static_cast<double>(mebibytes(256)) /
                             static_cast<double>(std::bit_floor(cpu_->available_bytes()));
       add_memory_test(*cpu_, lasting(0.3, 0.3),

@@ -64,7 +64,7 @@ struct RateTest {
 };
 
 const std::vector<RateTest>& rate_tests();
-/// Null for any other test.
+/// Returns null for any other test.
 const RateTest* rate_test(const std::string& name);
 
 /// CUDA puts the profile into an instance's name.

@@ -35,35 +35,36 @@ Verdict against(const std::string& test, double value, const std::string& unit, 
   return verdict;
 }
 
-std::optional<Verdict> failure_of(const std::string& test, const Trouble& trouble) {
-  if (trouble.status == status::wrong) {
+std::optional<Verdict> failure_of(const std::string& test, const WorstStatus& worst_status) {
+  if (worst_status.status == status::wrong) {
     return Verdict{.test = test,
                    .grade = Grade::fail,
                    .basis = "every result must be right",
-                   .advice =
-                       "a result was wrong, so take this device out of service: " + trouble.reason,
+                   .advice = "a result was wrong, so take this device out of service: " +
+                             worst_status.reason,
                    .is_wrong = true};
   }
-  const auto says = [&](const char* words) { return contains(trouble.reason, words); };
-  const bool lacked_means =
+  const auto says = [&](const char* words) { return contains(worst_status.reason, words); };
+  const bool lacked_resources =
       std::ranges::any_of(std::array{"could not compile", "out of memory", "out of host memory",
                                      "cannot allocate", "cannot be bound"},
                           says);
-  if (trouble.status == status::failed && !lacked_means) {
+  if (worst_status.status == status::failed && !lacked_resources) {
     return Verdict{.test = test,
                    .grade = Grade::fail,
                    .basis = "the test must run to its end",
-                   .advice = trouble.reason + "; look at the system's log with `dmesg`"};
+                   .advice = worst_status.reason + "; look at the system's log with `dmesg`"};
   }
   return std::nullopt;
 }
 
-Verdict not_tested(const std::string& test, const Trouble& trouble, const NodeRecord& node) {
+Verdict not_tested(const std::string& test, const WorstStatus& worst_status,
+                   const NodeRecord& node) {
   const char* const absent = node.level.empty() ? "the file has no rows for it" : "it was not run";
-  return {.test = test, .basis = trouble.reason.empty() ? absent : trouble.reason};
+  return {.test = test, .basis = worst_status.reason.empty() ? absent : worst_status.reason};
 }
 
-void excuse(Verdict& verdict, const std::string& disturbances) {
+void downgrade_if_disturbed(Verdict& verdict, const std::string& disturbances) {
   if (verdict.grade >= Grade::warn && !disturbances.empty()) {
     verdict.grade = Grade::warn;
     verdict.advice =

@@ -5,7 +5,7 @@
 
 namespace gbench::check {
 
-/// From the least to the most pressing.
+/// The grades are ordered from the least to the most severe.
 enum class Grade : std::uint8_t { not_tested, pass, warn, fail };
 
 struct Verdict {
@@ -16,7 +16,7 @@ struct Verdict {
   double value = NAN;
   double limit = NAN;
   std::string unit{};
-  /// For a warning or a failure: what was found, and what to look at.
+  /// A warning or a failure says here what was found, and what to look at.
   std::string advice{};
   /// A kernel's result was wrong.
   bool is_wrong = false;
@@ -32,21 +32,23 @@ struct Subject {
   const DeviceRecord& device;
   const Limits& limits;
 
-  /// Null if this model has no such limit among those.
+  /// Returns null if `models` has no such limit for this device's model.
   [[nodiscard]] const Limit* limit_among(const ModelLimits& models, const std::string& key) const;
 };
 
-/// For a value of which more is better. The limit is the one that is missed, or else the first.
+/// Grades a value, of which more is better unless it `is_latency`. The verdict shows the limit that
+/// is missed, or else the first.
 Verdict against(const std::string& test, double value, const std::string& unit, const Limit& limit,
                 bool is_latency = false);
 
-/// Nothing unless a row was wrong, or failed through a fault of the node.
-std::optional<Verdict> failure_of(const std::string& test, const Trouble& trouble);
+/// Returns nothing unless a row was wrong, or failed through a fault of the node.
+std::optional<Verdict> failure_of(const std::string& test, const WorstStatus& worst_status);
 
-/// For a test that has no figure.
-Verdict not_tested(const std::string& test, const Trouble& trouble, const NodeRecord& node);
+/// Returns the verdict of a test that has no figure.
+Verdict not_tested(const std::string& test, const WorstStatus& worst_status,
+                   const NodeRecord& node);
 
 /// Says why a low rate may not be the hardware's fault, and then only warns of it.
-void excuse(Verdict& verdict, const std::string& disturbances);
+void downgrade_if_disturbed(Verdict& verdict, const std::string& disturbances);
 
 } // namespace gbench::check

@@ -70,18 +70,17 @@ analyze::Glossary glossary_of(const Catalogue& catalogue) {
   return glossary;
 }
 
-analyze::Rows apply_filter(analyze::Frame& frame, const Invocation& call) {
+void apply_filter(analyze::Frame& frame, const Invocation& call) {
   if (frame.size == 0) {
     console::note("there are no rows");
   }
-  analyze::Rows rows = matching_rows(frame, call.options.value_or(options::filter, ""));
+  const analyze::Rows rows = matching_rows(frame, call.options.value_or(options::filter, ""));
   if (rows.empty() && frame.size > 0) {
     console::note(fmt::format("none of the {} rows meets the filter", frame.size));
   }
   if (rows.size() < frame.size) {
     frame.keep(rows);
   }
-  return rows;
 }
 
 analyze::Arrangement arrangement_of(const Invocation& call, const Text& selection) {

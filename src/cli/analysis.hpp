@@ -20,13 +20,13 @@ extern const Text table_format;
 
 analyze::Glossary glossary_of(const Catalogue& catalogue);
 
-/// Keeps the rows that --filter asks for, with a note if there are none. Returns which they were.
-analyze::Rows apply_filter(analyze::Frame& frame, const Invocation& call);
+/// Keeps the rows that --filter asks for, with a note if there are none.
+void apply_filter(analyze::Frame& frame, const Invocation& call);
 
 /// The grouping options, and `selection`'s columns.
 analyze::Arrangement arrangement_of(const Invocation& call, const Text& selection);
 
-/// Of an option such as `--threshold 5` or `5%`. Throws UsageError.
+/// Reads a percentage, as in `--threshold 5` or `--threshold 5%`. Throws UsageError.
 double fraction_of(const Invocation& call, const Text& option);
 
 /// Throws UsageError if the file is one of the inputs, and FileError if it cannot be written.

@@ -5,7 +5,7 @@
 namespace gbench {
 
 struct Arguments {
-  /// In the order typed. A switch has the word true or false, or its range.
+  /// The settings are in the typed order. A switch has the word true or false, or its range.
   Settings settings;
   /// Every other word: the path, and what is unknown.
   Names rest;

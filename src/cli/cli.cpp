@@ -32,7 +32,7 @@ bool is_typed(const Arguments& arguments, const Parameter& flag) {
   return find_setting(arguments.settings, flag) != nullptr;
 }
 
-/// For a word that the command has no use for. `relatives` may know it as an option.
+/// Refuses a word that the command has no use for. `relatives` may know it as an option.
 [[noreturn]] void refuse_word(const std::string& word, const std::string& command,
                               const Parameters& parameters, const Benchmarks& relatives) {
   if (!word.starts_with('-')) {
@@ -121,7 +121,8 @@ void begin_run(const Settings& settings, Workers& workers) {
 int run_kernel_file(const std::string& file, const Names& command_line, const Catalogue& catalogue,
                     Machine& machine, Workers& workers) {
   const Benchmark benchmark = benchmark_from_file(file);
-  const Parameters parameters = each_name_once({run_parameters(), parameters_of(benchmark)});
+  const Parameters parameters =
+      each_name_once({run_parameters_beside(benchmark), parameters_of(benchmark)});
   const Arguments arguments =
       parse_arguments({command_line.begin() + 1, command_line.end()}, parameters);
   if (is_typed(arguments, options::help)) {
@@ -138,8 +139,17 @@ int run_kernel_file(const std::string& file, const Names& command_line, const Ca
     refuse_word(*option, typed_path(benchmark), parameters, {});
   }
   begin_run(arguments.settings, workers);
-  Request request =
-      make_request(without_repeats(arguments.settings, parameters), command_line, catalogue);
+  Settings settings = without_repeats(arguments.settings, parameters);
+  Settings own;
+  if (std::ranges::count(parameters, &options::columns) == 0) {
+    const auto is_own = [](const Setting& setting) {
+      return setting.name == options::columns.name;
+    };
+    std::ranges::copy_if(settings, std::back_inserter(own), is_own);
+    std::erase_if(settings, is_own);
+  }
+  Request request = make_request(settings, command_line, catalogue);
+  request.settings.insert(request.settings.end(), own.begin(), own.end());
   request.tasks.push_back({&benchmark, request.settings});
   add_rivals(request.tasks.back().settings, benchmark);
   return run(request, machine, workers);
@@ -218,6 +228,36 @@ int run_benchmarks(const Path& path, const Settings& common, const Names& comman
   return run(request, machine, workers);
 }
 
+/// Returns no benchmark for a path that needs one more word.
+Benchmarks benchmarks_run_by(const Path& path, const Settings& settings, const Catalogue& catalogue,
+                             Machine& machine) {
+  try {
+    const console::StdoutDiversion diversion;
+    return path.all ? Benchmarks{} : select(catalogue, path, settings, machine).benchmarks;
+  } catch (const UsageError&) {
+    return {};
+  }
+}
+
+/// Refuses a first word such as `plot`, which is valid only after another word.
+void refuse_second_word(const std::string& word) {
+  for (const Command& command : other_commands()) {
+    if (command.path.ends_with(" " + lower(word))) {
+      throw UsageError("`gbench` has no command '{}'; did you mean `gbench {}`?", word,
+                       command.path);
+    }
+  }
+}
+
+/// `gbench help WORDS` is `gbench WORDS --help`.
+Names with_help_as_option(Names command_line) {
+  if (command_line.size() > 1 && command_line[1] == "help") {
+    std::erase(command_line, "help");
+    command_line.emplace_back("--help");
+  }
+  return command_line;
+}
+
 int dispatch(const Names& command_line, const Catalogue& catalogue, Machine& machine,
              Workers& workers) {
   const Names words(command_line.begin() + 1, command_line.end());
@@ -242,10 +282,16 @@ int dispatch(const Names& command_line, const Catalogue& catalogue, Machine& mac
   if (starts_command(arguments.rest)) {
     return run_other_command(arguments.rest, command_line, catalogue, machine, workers);
   }
+  if (!arguments.rest.empty()) {
+    refuse_second_word(arguments.rest.front());
+  }
 
   const Path path = read_path(catalogue, arguments.rest, names);
   if (words.empty() || is_typed(arguments, options::help)) {
-    Sink().write(path.words.empty() ? main_help(catalogue) : path_help(catalogue, path.words));
+    Sink().write(path.words.empty()
+                     ? main_help(catalogue)
+                     : path_help(catalogue, path.words,
+                                 benchmarks_run_by(path, arguments.settings, catalogue, machine)));
     return exit_code::success;
   }
   if (path.words.empty() && !arguments.rest.empty()) {
@@ -264,7 +310,7 @@ int dispatch_and_report(const Names& command_line, const Catalogue& catalogue, M
       return run_as_worker(command_line, benchmarks, machine);
     }
     Workers workers(command_line.front(), benchmarks, machine);
-    const int code = dispatch(command_line, catalogue, machine, workers);
+    const int code = dispatch(with_help_as_option(command_line), catalogue, machine, workers);
     throw_if_interrupted();
     return code;
   } catch (const Interrupted&) {

@@ -29,7 +29,7 @@ struct Invocation {
 struct Command {
   /// One word, or a group's and its own.
   std::string path;
-  /// As the usage line shows them: NAME... is one or more, and [NAME] may be left out.
+  /// The operands as the usage line shows them. NAME... is one or more, and [NAME] is optional.
   std::string operands{};
   std::string summary;
   std::string example{};
@@ -50,7 +50,7 @@ Command check_command();
 Command reference_command();
 std::vector<Command> completion_commands();
 
-/// All of those, and the few that need no file of their own.
+/// Returns the commands above, and the few that need no file of their own.
 const std::vector<Command>& other_commands();
 
 /// A line of help for the first word of each path.

@@ -131,7 +131,7 @@ Place place_of(const Catalogue& catalogue, Names path) {
   return place;
 }
 
-/// Several, where the benchmarks below a path each have their own.
+/// Returns several parameters if the benchmarks below a path each have their own.
 Parameters spelled(const Place& place, const std::string& word) {
   Parameters found;
   std::ranges::copy_if(place.parameters, std::back_inserter(found), [&](const Parameter* option) {

@@ -5,7 +5,7 @@
 
 namespace gbench {
 
-/// Nothing if the file is not there or has no rows. Throws FileError if it is malformed.
+/// Returns nothing if the file is missing or has no rows. Throws FileError if it is malformed.
 std::optional<EarlierRun> read_earlier_run(const fs::path& file, const Catalogue& catalogue);
 
 } // namespace gbench

@@ -58,7 +58,13 @@ void write_findings(const Fleet& fleet, const std::string& verdict, double thres
   } else {
     const std::unique_ptr<Page> page = page_for(format, sink);
     if (fleet.outliers > 0) {
-      page->grid(grid_of(fleet.findings));
+      Grid grid = grid_of(fleet.findings);
+      for (Grid::Heading& heading : grid.headings) {
+        heading.rank =
+            heading.title == column::device_address || heading.title == column::device_name ? 1 : 0;
+      }
+      grid.headings.back().trails = true;
+      page->grid(grid);
     }
     if (!fleet.warnings.empty()) {
       page->list("Warnings", fleet.warnings, Style::doubtful);
@@ -91,20 +97,17 @@ int outliers(const Invocation& call) {
   if (frame.size > 0 && frame.find(column::time) == nullptr) {
     throw FileError("{} has no times to compare", files.front());
   }
-  const Rows kept = apply_filter(frame, call);
-  for (Source& source : sources) {
-    for (RowIndex* row : {&source.first_row, &source.end_row}) {
-      *row = static_cast<RowIndex>(std::ranges::lower_bound(kept, *row) - kept.begin());
-    }
-  }
+  apply_filter(frame, call);
   standardize(frame);
   scale_to_equal_work(frame, glossary);
   const Fleet fleet = find_outliers(std::move(frame), sources, empty_files, glossary, least);
   const std::string verdict =
       fmt::format("{} of {} devices stand{} out", fleet.outliers, fleet.devices,
                   fleet.outliers == 1 ? "s" : "") +
-      (fleet.without_like > 0 ? fmt::format("; {} had no like to compare with", fleet.without_like)
-                              : "");
+      (fleet.uncompared_devices > 0
+           ? fmt::format("; {} had no other device of their model to compare with",
+                         fleet.uncompared_devices)
+           : "");
   write_to(destinations, [&](const Destination& destination, Sink& sink) {
     write_findings(fleet, verdict, least, destination.format, sink);
   });
@@ -147,14 +150,16 @@ int write_report(const Invocation& call) {
 } // namespace
 
 Command outliers_command() {
-  return {.path = "analyze outliers",
-          .operands = "FILE...",
-          .summary = "Name the devices that are slower than their like, or whose rows are failed, "
-                     "wrong or missing",
-          .example = "results/ --threshold 3",
-          .parameters = {&least_slowdown, &options::filter, &options::table_output,
-                         &options::table_format, &options::quiet},
-          .run = outliers};
+  return {
+      .path = "analyze outliers",
+      .operands = "FILE...",
+      .summary =
+          "Name the devices that are slower than others of their model, or whose rows are failed, "
+          "wrong or missing",
+      .example = "results/ --threshold 3",
+      .parameters = {&least_slowdown, &options::filter, &options::table_output,
+                     &options::table_format, &options::quiet},
+      .run = outliers};
 }
 
 Command report_command() {

@@ -1,5 +1,6 @@
 #include "cli/help.hpp"
 
+#include "base/console.hpp"
 #include "base/text.hpp"
 #include "cli/option_text.hpp"
 #include "cli/run_options.hpp"
@@ -8,13 +9,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace gbench {
 namespace {
 
-constexpr std::size_t page_width = 100;
-
 std::string paragraph(const std::string& text, std::size_t indent) {
-  return wrap(split(text, ' '), indent, page_width);
+  return wrap(split(text, ' '), indent,
+              static_cast<std::size_t>(std::min(console::columns(), 100)));
 }
 
 /// A name on the left, and each of its paragraphs on the right.
@@ -50,7 +52,7 @@ std::string ranges_section() {
   std::string text = "\nRanges:\n";
   for (std::string line : range_help()) {
     std::erase(line, '`');
-    text += fmt::format("  {}\n", line);
+    text += fmt::format("  {}\n", paragraph(line, 2));
   }
   return text;
 }
@@ -73,15 +75,16 @@ std::string main_help(const Catalogue& catalogue) {
     text += entry(name, {summary}, 18);
   }
   const Benchmark& first = catalogue.benchmarks.front();
-  return text + entry("--version", {"Print the version"}, 18) +
+  return text + entry("help", {"Show the help of a command, as its --help does"}, 18) +
+         entry("--version", {"Print the version"}, 18) +
          fmt::format("\nExamples:\n  gbench {0}\n  gbench {1} {2}\n  gbench {1} --help\n",
                      split(first.path, ' ').front(), first.path, first.example) +
          options_help("Run options, before or after a benchmark's path", run_parameters());
 }
 
 std::string benchmark_help(const Benchmark& benchmark) {
-  std::string text =
-      fmt::format("Usage: gbench {} [OPTIONS]\n\n{}.\n", typed_path(benchmark), benchmark.summary);
+  std::string text = fmt::format("Usage: gbench {} [OPTIONS]\n\n{}\n", typed_path(benchmark),
+                                 paragraph(benchmark.summary + ".", 0));
   if (const Work& work = benchmark.work; !work.counting.empty()) {
     static const std::map<WorkKind, std::string> titles{{WorkKind::none, "Work"},
                                                         {WorkKind::bytes, "Bytes"},
@@ -94,31 +97,42 @@ std::string benchmark_help(const Benchmark& benchmark) {
          options_help("Options", benchmark.parameters) +
          options_help("Device and compiler", device_parameters(benchmark)) +
          options_help("Measuring", measuring_parameters(benchmark)) +
-         options_help("Run options", run_parameters()) + ranges_section();
+         options_help("Run options", run_parameters_beside(benchmark)) + ranges_section();
 }
 
-std::string path_help(const Catalogue& catalogue, const Names& path) {
+std::string path_help(const Catalogue& catalogue, const Names& path, const Benchmarks& chosen) {
   const Benchmark& first = *benchmarks_below(catalogue, path).front();
   const std::string words = join(path, " ");
   if (first.path == words) {
     return benchmark_help(first);
   }
-  return fmt::format("Usage: gbench {} [COMMAND...] [OPTIONS]\n\n{}.\n", words,
-                     summary_of(catalogue, path)) +
-         children_section(catalogue, "Commands", path) +
-         entry("all", {"Each of these in turn"}, 18) +
-         fmt::format("\nA path that stops here {}, on the GPU if it may choose.\n"
-                     "For the options, ask a whole path: gbench {} --help\n",
-                     first.is_sustained ? "gives each burn an equal part of --duration"
-                                        : "takes the fastest implementation",
-                     first.path);
+  const std::string text = fmt::format("Usage: gbench {} [COMMAND...] [OPTIONS]\n\n{}\n", words,
+                                       paragraph(summary_of(catalogue, path) + ".", 0)) +
+                           children_section(catalogue, "Commands", path) +
+                           entry("all", {"Each of these in turn"}, 18) + '\n';
+  if (chosen.empty()) {
+    return text +
+           paragraph(fmt::format("For the options, ask a whole path: gbench {} --help", first.path),
+                     0) +
+           '\n';
+  }
+  const std::string choice =
+      first.is_sustained
+          ? "gives each burn an equal part of --duration, on the GPU if it may choose. Here the "
+            "first is"
+          : "takes the fastest implementation, on the GPU if it may choose. Here that is";
+  return text +
+         paragraph(fmt::format("A path that stops here {} `{}`.", choice, chosen.front()->path),
+                   0) +
+         "\n\n" + benchmark_help(*chosen.front());
 }
 
 std::string command_help(const Command& command) {
   Parameters parameters = command.parameters;
   parameters.push_back(&options::help);
-  return fmt::format("Usage: gbench {} [OPTIONS]\n\n{}.\n",
-                     trim(command.path + " " + command.operands), command.summary) +
+  return fmt::format("Usage: gbench {} [OPTIONS]\n\n{}\n",
+                     trim(command.path + " " + command.operands),
+                     paragraph(command.summary + ".", 0)) +
          (command.example.empty()
               ? ""
               : fmt::format("\nExample:\n  gbench {} {}\n", command.path, command.example)) +

@@ -69,7 +69,8 @@ Names reserved_names(Benchmark benchmark) {
   for (const Parameter* parameter :
        each_name_once({run_parameters(), parameters_of(benchmark), {&new_file}})) {
     for (const std::string& spelling : spellings(*parameter)) {
-      if (spelling.starts_with("--")) {
+      // A kernel on matrices may well have `columns`, which then takes the place of --columns.
+      if (spelling.starts_with("--") && parameter != &options::columns) {
         names.push_back(spelling.substr(2));
       }
     }

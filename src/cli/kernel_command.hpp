@@ -6,7 +6,7 @@
 
 namespace gbench {
 
-/// As it is without a file: for the help, the completion and --new.
+/// Returns the command as it is without a file, which serves the help, the completion and --new.
 Command kernel_command();
 
 /// The word of the command line that is the kernel file, or nothing.

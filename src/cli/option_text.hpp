@@ -6,7 +6,7 @@
 
 namespace gbench {
 
-/// Such as "-o, --output FILE".
+/// Returns a text such as "-o, --output FILE".
 std::string option_heading(const Parameter& parameter);
 
 /// What it does, and then a line each for its choices, its default and what --tune tries.

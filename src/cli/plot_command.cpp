@@ -42,6 +42,11 @@ const Flag uniform{{.name = "uniform",
                     .help = "Space the values of x evenly",
                     .negation = "non-uniform"}};
 
+const Flag log_y{{.name = "log-y",
+                  .role = Role::run,
+                  .help = "Make y logarithmic. Times that span a wide range get that anyway, "
+                          "unless you give --no-log-y"}};
+
 const Text limits{{.name = "ylim",
                    .role = Role::run,
                    .help = "The ends of y in the file's unit; with --relative-to, as fractions",
@@ -91,8 +96,9 @@ double number_for(const Parameter& option, std::string_view text) {
 }
 
 ChartRequest chart_request(const Invocation& call) {
-  for (const Parameter* option : Parameters{&y_column, &options::group, &options::auto_group,
-                                            &options::aggregation, &uniform, &relative_to}) {
+  for (const Parameter* option :
+       Parameters{&y_column, &options::group, &options::auto_group, &options::aggregation, &uniform,
+                  &log_y, &relative_to}) {
     if (call.is_on(roofline) && !call.all(*option).empty()) {
       throw UsageError("--{} cannot act with --roofline, whose axes are fixed", option->name);
     }
@@ -117,6 +123,14 @@ ChartRequest chart_request(const Invocation& call) {
     if (*request.relative_to <= 0) {
       call.options.refuse(relative_to, "it must be above zero");
     }
+  }
+  if (!call.all(log_y).empty()) {
+    request.log_y = call.is_on(log_y);
+  }
+  const auto is_not_positive = [](const Reference& line) { return line.value <= 0; };
+  if (call.is_on(log_y) && ((request.limits && request.limits->first <= 0) ||
+                            std::ranges::any_of(request.references, is_not_positive))) {
+    throw UsageError("with --log-y, --ylim and --reference must be above zero");
   }
   return request;
 }
@@ -198,8 +212,8 @@ Command plot_command() {
           .example = "results.csv -g name -g array-size -s bandwidth -o bandwidth.png",
           .parameters = {&picture_file, &ascii, &roofline, &options::filter, &y_column,
                          &options::group, &options::auto_group, &options::aggregation, &uniform,
-                         &limits, &chart_title, &reference, &relative_to, &label_regex, &dpi,
-                         &options::quiet},
+                         &log_y, &limits, &chart_title, &reference, &relative_to, &label_regex,
+                         &dpi, &options::quiet},
           .run = plot};
 }
 

@@ -3,6 +3,7 @@
 #include "base/console.hpp"
 #include "base/text.hpp"
 #include "cli/arguments.hpp"
+#include "cli/destinations.hpp"
 #include "cli/earlier_run.hpp"
 #include "gbench/errors.hpp"
 #include "gbench/options.hpp"
@@ -10,8 +11,6 @@
 #include "sweep/scalar.hpp"
 
 #include <algorithm>
-#include <set>
-#include <unistd.h>
 
 namespace gbench {
 
@@ -40,11 +39,22 @@ const Text options::report{{.name = "report",
                             .choices = {{"all-medians"}, {"best-median"}, {"full"}},
                             .letter = 'r'}};
 
+const Text options::columns{
+    {.name = "columns",
+     .role = Role::run,
+     .help = "The columns of stdout's table or CSV, in this order. Files keep all of them",
+     .placeholder = "NAME,..."}};
+
 const Flag options::quiet{
     {.name = "quiet", .role = Role::run, .help = "No progress or notes on stderr"}};
 
+const Flag options::keep_samples{
+    {.name = "keep-samples", .role = Role::run, .help = "JSON output also holds every sample"}};
+
 namespace {
 
+using options::keep_samples;
+using options::output;
 using options::quiet;
 using options::report;
 
@@ -52,14 +62,6 @@ Flag run_flag(std::string name, std::string help, char letter = '\0') {
   return Flag{
       {.name = std::move(name), .role = Role::run, .help = std::move(help), .letter = letter}};
 }
-
-const Text output{
-    {.name = "output",
-     .role = Role::run,
-     .help = "Write a .csv, .json or .md file; repeatable. {host}, {rank} and {date} expand",
-     .repeatable = true,
-     .letter = 'o',
-     .placeholder = "FILE"}};
 
 const Integer executions{{.name = "executions",
                           .role = Role::run,
@@ -84,7 +86,6 @@ const Flag list_points =
 const Flag compile_only =
     run_flag("compile-only", "Compile the kernels into the cache; run "
                              "nothing. With --gpu-architecture no GPU is needed");
-const Flag keep_samples = run_flag("keep-samples", "JSON output also holds every sample");
 const Flag resume = run_flag(
     "resume", "Keep the rows already in -o FILE.csv, and run only the points that it lacks");
 const Flag shard = run_flag("shard", "Under mpirun or srun, divide the points among the ranks");
@@ -108,53 +109,6 @@ const Real hang_timeout{
      .when_unset = "60, and 10 more for each GB of the point; none with --profile",
      .minimum = 0.1,
      .placeholder = "SECONDS"}};
-
-Text nvbench_output(const std::string& name, const std::string& format, Names aliases = {}) {
-  return Text{{.name = name,
-               .role = Role::run,
-               .help = fmt::format("Write nvbench's {} to a file, or to stdout", format),
-               .repeatable = true,
-               .aliases = std::move(aliases),
-               .placeholder = "FILE"}};
-}
-
-const Text nvbench_json = nvbench_output("json", "JSON");
-const Text nvbench_markdown = nvbench_output("md", "Markdown", {"markdown"});
-const Text nvbench_csv = nvbench_output("csv", "CSV");
-
-/// nvbench's options also take stdout for a file.
-Destination destination_of(const Parameter& option, const std::string& pattern) {
-  static const std::map<const Parameter*, Format> fixed{
-      {&nvbench_json, Format::nvbench_json},
-      {&nvbench_markdown, Format::nvbench_markdown},
-      {&nvbench_csv, Format::nvbench_csv}};
-  if (pattern.empty()) {
-    throw UsageError("--{}: the file name is empty", option.name);
-  }
-  if (&option != &output && (pattern == "stdout" || pattern == "-")) {
-    return {fixed.at(&option)};
-  }
-  const fs::path path = expand_file_name(pattern);
-  const Format format = &option == &output ? format_of_file(path) : fixed.at(&option);
-  check_writable(path);
-  return {format, path};
-}
-
-std::vector<Destination> named_destinations(const Settings& settings) {
-  std::vector<Destination> destinations;
-  std::set<std::string> seen;
-  for (const Parameter* option :
-       Parameters{&output, &nvbench_json, &nvbench_markdown, &nvbench_csv}) {
-    const Setting* setting = find_setting(settings, *option);
-    for (const std::string& pattern : setting != nullptr ? setting->words : Names{}) {
-      const fs::path& path = destinations.emplace_back(destination_of(*option, pattern)).path;
-      if (!seen.insert(path.empty() ? "" : file_identity(path)).second) {
-        throw UsageError("--{} {}: that destination is named twice", option->name, pattern);
-      }
-    }
-  }
-  return destinations;
-}
 
 /// Readers take a column's name in any letter case.
 Results tags_of(const Settings& settings) {
@@ -198,11 +152,11 @@ void refuse_what_needs_measuring(const Point& run) {
   }
 }
 
-/// Not refused, since scripts add --compile-only or --list-points to commands that have these.
+/// These options are not refused, since scripts add --compile-only or --list-points to any command.
 void note_idle_options(const Request& request) {
   Parameters idle{&executions, &together, &keep_samples};
   if (request.mode == Mode::compile_only) {
-    idle.insert(idle.end(), {&options::format, &report, &tag});
+    idle.insert(idle.end(), {&options::format, &options::columns, &report, &tag});
   } else {
     idle.push_back(&skip_failures);
   }
@@ -264,46 +218,6 @@ std::optional<double> tuning_seconds_of(const Point& run) {
   return run.value_or(tune_time, 10);
 }
 
-void choose_destinations(Request& request, const Point& run) {
-  request.destinations = named_destinations(request.settings);
-  const auto is_file = [](const Destination& destination) { return !destination.path.empty(); };
-  const bool has_files = std::ranges::any_of(request.destinations, is_file);
-  if (std::ranges::all_of(request.destinations, is_file)) {
-    const bool wants_table = has_files || run.has(report) || isatty(STDOUT_FILENO) != 0;
-    request.destinations.push_back(
-        {format_named(run.value_or(options::format, wants_table ? "table" : "csv"))});
-  } else {
-    run.refuse(options::format, "another option already writes to stdout");
-  }
-  const auto writes = [&](Format format) {
-    return std::ranges::count(request.destinations, format, &Destination::format) > 0;
-  };
-  if (!writes(Format::table) && !writes(Format::markdown)) {
-    run.refuse(report, "it shapes the table, and there is none; add --format table");
-  }
-  if (request.keep_samples && !writes(Format::json)) {
-    run.refuse(keep_samples, "only JSON holds samples; add -o FILE.json or --format json");
-  }
-  // Adding --list-points to a command must not cost its earlier results.
-  if (request.mode != Mode::measure && has_files) {
-    console::note("nothing is measured, so the output files are left as they are");
-    std::erase_if(request.destinations, is_file);
-  }
-  for (const Destination& destination : request.destinations) {
-    if (is_file_of_stdout(destination.path)) {
-      throw UsageError("{} is also where stdout goes, so the two would garble each other; send "
-                       "stdout elsewhere",
-                       destination.path.string());
-    }
-    check_not_in_use(destination.path);
-    request.earlier_bytes[destination.path] = bytes_in(destination.path);
-  }
-  if (request.mode != Mode::measure && request.destinations.back().format >= Format::nvbench_csv) {
-    throw UsageError(
-        "nvbench's formats hold measurements, and this run makes none; choose another");
-  }
-}
-
 /// An option on the command line has the last word over the environment.
 void apply_verify_variable(Settings& settings) {
   const std::string variable = environment("GBENCH_VERIFY");
@@ -322,12 +236,37 @@ void apply_verify_variable(Settings& settings) {
 } // namespace
 
 const Parameters& run_parameters() {
-  static const Parameters all{
-      &output,           &options::format, &executions,   &report, &skip_invalid, &skip_failures,
-      &list_points,      &compile_only,    &keep_samples, &tune,   &tune_time,    &resume,
-      &hang_timeout,     &together,        &tag,          &shard,  &quiet,        &nvbench_json,
-      &nvbench_markdown, &nvbench_csv,     &options::help};
+  static const Parameters all{&output,
+                              &options::format,
+                              &options::columns,
+                              &executions,
+                              &report,
+                              &skip_invalid,
+                              &skip_failures,
+                              &list_points,
+                              &compile_only,
+                              &keep_samples,
+                              &tune,
+                              &tune_time,
+                              &resume,
+                              &hang_timeout,
+                              &together,
+                              &tag,
+                              &shard,
+                              &quiet,
+                              &options::nvbench_json,
+                              &options::nvbench_markdown,
+                              &options::nvbench_csv,
+                              &options::help};
   return all;
+}
+
+Parameters run_parameters_beside(const Benchmark& benchmark) {
+  Parameters parameters = run_parameters();
+  std::erase_if(parameters, [&](const Parameter* parameter) {
+    return std::ranges::count(benchmark.parameters, parameter->name, &Parameter::name) > 0;
+  });
+  return parameters;
 }
 
 Parameters common_parameters() {
@@ -394,6 +333,9 @@ Request make_request(Settings settings, const Names& command_line, const Catalog
     request.hang_seconds = run[hang_timeout];
   }
   choose_destinations(request, run);
+  if (run.has(options::columns)) {
+    choose_columns(request, run);
+  }
   if (run.value_or(resume, false)) {
     request.resumed = resumed_run(request, run, catalogue);
   }

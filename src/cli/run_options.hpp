@@ -12,10 +12,14 @@ extern const Flag help;
 extern const Flag version;
 extern const Text format;
 extern const Text report;
+extern const Text columns;
 extern const Flag quiet;
+extern const Flag keep_samples;
 } // namespace options
 
 const Parameters& run_parameters();
+/// Leaves out --columns for a kernel file that has an option of that name.
+Parameters run_parameters_beside(const Benchmark& benchmark);
 /// All that may come before a path.
 Parameters common_parameters();
 

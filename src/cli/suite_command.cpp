@@ -36,7 +36,7 @@ bool is_typed(const Invocation& call, const Parameter& parameter) {
   return find_setting(call.settings, parameter) != nullptr;
 }
 
-/// Every GPU, unless --device chooses or the host has other ranks.
+/// Returns every GPU, unless --device chooses some or the host has other ranks.
 std::vector<DeviceInfo> chosen_gpus(const Invocation& call, const Request& request) {
   Settings settings;
   std::ranges::copy_if(call.settings, std::back_inserter(settings), [](const Setting& setting) {
@@ -134,7 +134,7 @@ void print_summary(const Invocation& call, const std::string& name, const Spool&
   const std::unique_ptr<Page> page = analyze::page_for(format, sink);
   page->title(fmt::format("gbench suite {} on {}", name, host_name()));
   print_figures(frame, glossary, *page);
-  print_troubles(frame, glossary, warnings, *page);
+  print_failures_and_warnings(frame, glossary, warnings, *page);
 }
 
 int run_suite(const Invocation& call) {
@@ -162,7 +162,8 @@ int run_suite(const Invocation& call) {
   // The summary takes the place of stdout's table, and goes to stderr where stdout has other work.
   const auto out = std::ranges::find(request.destinations, fs::path(), &Destination::path);
   const Format format = out->format;
-  if (is_for_people(format) && !is_typed(call, options::report)) {
+  if (is_for_people(format) && !is_typed(call, options::report) &&
+      !is_typed(call, options::columns)) {
     request.destinations.erase(out);
   }
   Spool rows;

@@ -6,6 +6,7 @@
 #include "analyze/whole_files.hpp"
 #include "base/text.hpp"
 #include "cli/analysis.hpp"
+#include "cli/printed_tables.hpp"
 #include "cli/run_options.hpp"
 #include "gbench/errors.hpp"
 
@@ -76,12 +77,17 @@ int print(const Invocation& call) {
   if (how.pools() || how.sort || !how.selection.empty()) {
     unify_bandwidth_units(frame);
   }
-  std::map<std::string, std::string> units;
-  for (const std::string& rate : {column::bandwidth, column::throughput}) {
-    units[rate] = unit_of(frame, frame[rate].column());
+  const auto is_for_people = [&](const Destination& destination) {
+    return destination.format != Format::csv && destination.format != Format::json;
+  };
+  // Tables for people are arranged apart, since their units differ from those of the files.
+  const bool has_tables = !call.is_on(common) && std::ranges::any_of(destinations, is_for_people);
+  Arranged result;
+  if (call.is_on(common)) {
+    result.frame = common_values(frame, how.selection);
+  } else if (!std::ranges::all_of(destinations, is_for_people)) {
+    result = arrange(has_tables ? Frame(frame) : std::exchange(frame, {}), how);
   }
-  const Arranged result = call.is_on(common) ? Arranged{common_values(frame, how.selection)}
-                                             : arrange(std::move(frame), how);
   // The headers that pandas writes, for the scripts that read sbench-analyze's files.
   Names header;
   std::ranges::transform(result.frame.columns, std::back_inserter(header), &Series::name);
@@ -96,12 +102,10 @@ int print(const Invocation& call) {
       write_csv(result.frame, sink, header);
     } else if (format == Format::json) {
       write_json(result.frame, sink, {});
+    } else if (has_tables) {
+      print_tables(frame, how, glossary, *page_for(format, sink));
     } else {
-      const std::unique_ptr<Page> page = page_for(format, sink);
-      if (!result.caption.empty()) {
-        page->title(result.caption);
-      }
-      page->grid(grid_of(result.frame, units));
+      page_for(format, sink)->grid(grid_of(result.frame));
     }
   });
   return exit_code::success;

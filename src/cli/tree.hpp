@@ -30,7 +30,7 @@ Path read_path(const Catalogue& catalogue, const Names& words, const Names& othe
 /// What a path runs on this machine.
 struct Selection {
   Benchmarks benchmarks;
-  /// For stderr: what was chosen where the path left it open.
+  /// This tells the user on stderr what gbench chose where the path left it open.
   std::string note;
 };
 

@@ -9,7 +9,7 @@ namespace gbench {
 struct BurnInterval {
   /// Seconds from the first launch to the interval's end.
   double elapsed = 0;
-  /// Of its launches, of which there is at least one.
+  /// The statistics of the interval's launches, of which there is at least one.
   Measurement measurement;
   Faults faults;
   bool is_last = false;
@@ -17,7 +17,8 @@ struct BurnInterval {
 
 struct BurnObserver {
   std::function<void()> note_progress;
-  /// Follows the interval's last launch. Its checks are still to come, and may take long.
+  /// This is called after the interval's last launch. The interval's checks are still to come, and
+  /// may take long.
   std::function<void(double launch_seconds)> launches_ended;
   std::function<void(BurnInterval)> finished;
 };

@@ -13,11 +13,11 @@ namespace {
 
 /// A device that is still slow after this many pauses is taken as it is.
 constexpr int max_recovery_pauses = 10;
-/// Keeps the samples of one case, and their sorted copy, within some 50 MB.
+/// This limit keeps the samples of one case, and their sorted copy, within some 50 MB.
 constexpr std::int64_t max_rounds = 2'000'000;
 
 constexpr int batch_count = 5;
-/// Long enough for the timer's own few microseconds to be a thousandth of a batch.
+/// This is long enough for the timer's own few microseconds to be a thousandth of a batch.
 constexpr double batch_seconds = 2e-3;
 /// A GPU's launch queue holds about 1000 entries, and a full one would block the host at the gate.
 constexpr double max_batch_launches = 250;
@@ -109,8 +109,8 @@ public:
       }
       const bool always_slow = pauses_ == max_recovery_pauses && steady.device.empty();
       result.stop_reason =
-          is_hopeless(steady)
-              ? stop_for_loss
+          is_far_behind_best(steady)
+              ? stop_when_far_behind
               : reason_to_stop(round, steady.enough || (always_slow && slow.enough));
     }
 
@@ -202,9 +202,9 @@ private:
     return reading.device_seconds > 0 && !reading.gate_expired;
   }
 
-  [[nodiscard]] bool is_hopeless(const Series& series) const {
+  [[nodiscard]] bool is_far_behind_best(const Series& series) const {
     constexpr std::size_t few = 3;
-    return series.device.size() == few && std::ranges::min(series.device) > sampling_.hopeless;
+    return series.device.size() == few && std::ranges::min(series.device) > sampling_.give_up_above;
   }
 
   double read_clock() {

@@ -11,7 +11,7 @@
 
 namespace gbench {
 
-inline const std::string stop_for_loss = "hopeless";
+inline const std::string stop_when_far_behind = "hopeless";
 
 struct Measurement {
   /// Single launches by the device's timer, in the order taken.
@@ -20,7 +20,7 @@ struct Measurement {
   Summary host;
   /// The median count of --perf-counter.
   std::optional<double> events;
-  /// Over the batches, per launch.
+  /// The statistics of the batches, per launch.
   std::optional<Summary> batch;
   std::int64_t batch_launches = 0;
   std::int64_t throttled_samples = 0;
@@ -28,7 +28,7 @@ struct Measurement {
   std::int64_t invalid_samples = 0;
   /// The device never recovered, so these are the throttled samples.
   bool throttled = false;
-  /// converged, count, timeout, or stop_for_loss.
+  /// The reason is converged, count, timeout, or stop_when_far_behind.
   std::string stop_reason;
 };
 

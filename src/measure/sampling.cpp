@@ -128,7 +128,7 @@ const Flag no_gate{{.name = "disable-blocking-kernel",
                     .help = "Do not hold the GPU behind a gate kernel while a sample is queued",
                     .when_unset = "false on a GPU"}};
 
-/// For an option that has only one possible value here.
+/// Sets an option that has only one possible value here, and refuses any other.
 template <class T>
 void require(Point& point, const Option<T>& option, const T& only, std::string_view reason) {
   if (point.choose(option, only) != only) {

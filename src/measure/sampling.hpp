@@ -18,20 +18,20 @@ struct Sampling {
   double max_angle_degrees = 0;
   double min_r_squared = 0;
   std::int64_t target_samples = 0;
-  /// For Criterion::rounds: launches that are timed, of which the first `dropped_rounds` are lost.
+  /// Criterion::rounds times this many launches, and discards the first `dropped_rounds`.
   std::int64_t rounds = 0;
   std::int64_t dropped_rounds = 0;
   double timeout = std::numeric_limits<double>::infinity();
   std::int64_t dry_runs = 0;
   double skip_time = 0;
-  /// Sampling is given up if the first few all take longer.
-  double hopeless = std::numeric_limits<double>::infinity();
+  /// Sampling stops early if the first few samples all take longer than this.
+  double give_up_above = std::numeric_limits<double>::infinity();
   double throttle_threshold = 0;
   double recovery_delay = 0;
   bool cold = false;
   bool gated = false;
   bool batches = false;
-  /// For work whose launches might fill the GPU's queue behind the gate.
+  /// This is set for work whose launches might fill the GPU's queue behind the gate.
   bool batches_skip_gate = false;
 
   [[nodiscard]] bool gates_batches() const { return gated && !batches_skip_gate; }
@@ -48,10 +48,11 @@ const Parameters& measuring_parameters();
 void choose_measuring_options(Point& point, const SamplingDefaults& defaults,
                               const DeviceInfo& device);
 
-/// Those that are accepted at this point, whose options have been chosen, but change nothing.
+/// Returns the measuring options that are accepted at this point but change nothing. The point's
+/// options must have been chosen.
 std::vector<IdleOption> idle_measuring_options(const Point& point, const DeviceInfo& device);
 
-/// Of a point whose options have been chosen.
+/// The point's options must have been chosen.
 Sampling sampling_of(const Point& point);
 
 } // namespace gbench

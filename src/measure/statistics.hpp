@@ -7,11 +7,11 @@
 
 namespace gbench {
 
-/// Of at least one sample.
+/// There must be at least one sample.
 Summary summarize(std::vector<double> samples);
 
-/// The samples within the median's 95% interval, by order statistics, which assume no distribution.
-/// None for fewer than eight samples.
+/// Returns the samples within the median's 95% interval, by order statistics, which assume no
+/// distribution. The result is empty for fewer than eight samples.
 std::span<const double> median_interval(std::span<const double> sorted);
 
 /// Mean and deviation, updated a sample at a time by Welford's method.
@@ -19,7 +19,7 @@ class Moments {
 public:
   void add(double sample);
   [[nodiscard]] double mean() const { return mean_; }
-  /// The standard deviation over the mean; NaN for fewer than two samples.
+  /// Returns the standard deviation over the mean, or NaN for fewer than two samples.
   [[nodiscard]] double noise() const;
 
 private:
@@ -30,11 +30,11 @@ private:
 
 struct Line {
   double slope = 0;
-  /// 1 where the values are all equal.
+  /// This is 1 if the values are all equal.
   double r_squared = 0;
 };
 
-/// The least-squares line through (0, values[0]), (1, values[1]), ...
+/// Returns the least-squares line through (0, values[0]), (1, values[1]), ...
 Line fit_line(std::span<const double> values);
 
 } // namespace gbench

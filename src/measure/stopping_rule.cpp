@@ -18,7 +18,8 @@ void slide(std::vector<double>& window, double value, std::size_t length) {
   window.push_back(value);
 }
 
-/// The median is known to within the noise bound, or as well as the timer can tell.
+/// This rule stops once the median is known to within the noise bound, or as well as the timer can
+/// tell.
 class Confidence {
 public:
   Confidence(double max_noise, double timer_step) : max_noise_(max_noise), step_(timer_step) {}
@@ -36,7 +37,7 @@ public:
   }
 
 private:
-  /// Half the width of the median's interval.
+  /// Returns half the width of the median's interval.
   static double uncertainty(std::span<const double> sorted) {
     const std::span<const double> interval = median_interval(sorted);
     if (interval.empty()) {
@@ -58,7 +59,7 @@ private:
   bool settled_ = false;
 };
 
-/// The relative deviation is under the bound, or has itself stopped moving.
+/// This rule stops once the relative deviation is under the bound, or has itself stopped moving.
 class RelativeDeviation {
 public:
   explicit RelativeDeviation(double max_noise) : max_noise_(max_noise) {}
@@ -81,7 +82,8 @@ private:
   std::vector<double> recent_noise_;
 };
 
-/// New samples have stopped adding information: the running entropy of the values is flat.
+/// This rule stops once new samples add no information, which shows as a flat running entropy of
+/// the values.
 class Entropy {
 public:
   Entropy(double max_angle_degrees, double min_r_squared)

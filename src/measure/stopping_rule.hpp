@@ -7,10 +7,11 @@
 
 namespace gbench {
 
-/// Called after each sample with all samples so far. Says whether they are enough.
+/// A rule is called after each sample with all samples so far, and returns whether they are enough.
 using StoppingRule = std::function<bool(std::span<const double> samples)>;
 
-/// The sampling's criterion, held back by its least number of samples and least time.
+/// Returns the sampling's criterion, which is not met before the minimum number of samples and the
+/// minimum time.
 StoppingRule make_stopping_rule(const Sampling& sampling,
                                 const std::function<double()>& timer_step);
 

@@ -11,7 +11,7 @@ struct Reading {
   double host_seconds = 0;
   /// The gate gave up before the work was queued, so the times include waiting for the host.
   bool gate_expired = false;
-  /// Of --perf-counter.
+  /// The count of --perf-counter.
   std::optional<double> events{};
 };
 
@@ -29,22 +29,23 @@ public:
   /// Times `work` by the host's clock alone, starting on an idle device: until it returns, or with
   /// `wait` until the device has finished it.
   virtual double time_on_host(const std::function<void()>& work, bool wait) = 0;
-  /// The device's clock around the last sample over its nominal clock; NaN if unknown.
+  /// Returns the device's clock around the last sample over its nominal clock, or NaN if it is
+  /// unknown.
   virtual double clock_share() = 0;
-  /// The same in hertz, as exactly as it can be found in some tens of microseconds.
+  /// Returns that clock in hertz, as exactly as it can be found in some tens of microseconds.
   virtual double clock_hertz() { return std::numeric_limits<double>::quiet_NaN(); }
   virtual void evict_caches() = 0;
   /// Allocates what evicting needs, if where that lies in memory can change a sample's time.
   virtual void prepare_eviction() {}
-  /// The device timer's resolution in seconds.
+  /// Returns the device timer's resolution in seconds.
   virtual double step() = 0;
 
-  /// The host's clock in seconds, for time-outs.
+  /// Returns the host's clock in seconds, for time-outs.
   virtual double now();
   virtual void pause(double seconds);
 };
 
-/// Seconds on the steady clock since the first call.
+/// Returns the seconds on the steady clock since the first call.
 double host_seconds();
 
 } // namespace gbench

@@ -159,18 +159,24 @@ void Verification::run_trial(const Preparation& preparation, std::string_view de
   }
 }
 
-/// A fault in every n-th launch may have missed the samples, and yet have shortened the batches.
-void Verification::run_in_a_row() {
+/// Returns how many more launches a trial may repeat without making the point much slower.
+std::uint64_t Verification::affordable_launches() const {
   const std::uint64_t cache = device_.last_level_cache_bytes;
-  std::uint64_t affordable = far_beyond_cache * cache / std::max<std::uint64_t>(work_.footprint, 1);
+  std::uint64_t launches = far_beyond_cache * cache / std::max<std::uint64_t>(work_.footprint, 1);
   if (most_unchecked_ > 1) {
-    affordable = wanted_in_a_row;
+    launches = wanted_in_a_row;
   }
   if (work_.is_users_own && latest_seconds_ > 0) {
     constexpr double most_seconds = 0.1;
-    affordable = std::min(affordable, static_cast<std::uint64_t>(most_seconds / latest_seconds_));
+    launches = std::min(launches, static_cast<std::uint64_t>(most_seconds / latest_seconds_));
   }
-  for (; affordable > 0 && checked_in_a_row_ < wanted_in_a_row; --affordable) {
+  return launches;
+}
+
+/// A fault in every n-th launch may have missed the samples, and yet have shortened the batches.
+void Verification::run_in_a_row() {
+  for (std::uint64_t left = affordable_launches(); left > 0 && checked_in_a_row_ < wanted_in_a_row;
+       --left) {
     // Zeroing the scratch memory would hide a kernel that now and then forgets to.
     run_trial({Inputs::few_changed, Spoil::all_plausible, ++draw_}, "after the samples");
   }
@@ -206,6 +212,17 @@ void Verification::run_special_inputs() {
 /// A batch's final state is right even if only its first launch does the work. Here the second
 /// launch has work left to do, and follows as closely as in a batch.
 void Verification::run_back_to_back(bool gated) {
+  // Without a gate, an interrupt or a page fault can delay the second launch of any one pair.
+  constexpr std::uint64_t most_pairs = 5;
+  const bool is_gap_fixed = gated && device_.kind == DeviceKind::gpu;
+  const std::uint64_t pairs =
+      is_gap_fixed ? 1 : std::clamp<std::uint64_t>(affordable_launches() / 2, 1, most_pairs);
+  for (std::uint64_t pair = 0; pair < pairs; ++pair) {
+    run_pair(gated);
+  }
+}
+
+void Verification::run_pair(bool gated) {
   verifier_->prepare({Inputs::few_changed, Spoil::all_plausible, ++draw_});
   start_trial();
   stopwatch_.time(

@@ -1,6 +1,6 @@
 #pragma once
 
-// Which launches of a case are checked, and what is done to their data first.
+// This file decides which launches of a case are checked, and what is done to their data first.
 
 #include "gbench/benchmark.hpp"
 #include "measure/stopwatch.hpp"
@@ -21,20 +21,22 @@ class Verification {
 public:
   Verification(const Case& work, const DeviceInfo& device, Stopwatch& stopwatch, bool enabled);
 
-  /// Before a launch, or a batch of them. The device is left as it would be without any checks.
+  /// Prepares the data for a launch, or for a batch of them. The device is left as it would be
+  /// without any checks.
   void prepare(Before launch);
-  /// The same before each pass of a profiler, so that all passes start from the same data.
+  /// Prepares the data for each pass of a profiler, so that all passes start from the same data.
   void prepare_replay(Before launch);
-  /// After it. `role` names it in a message, and `seconds` is the time of one of its launches.
+  /// Checks a launch or a batch after it has run. `role` names it in a message, and `seconds` is
+  /// the time of one of its launches.
   void check(std::string_view role, std::int64_t number, std::int64_t launches, double seconds);
 
-  /// After the last sample: untimed launches on data that a sample cannot have. `gated` says how
-  /// the batches were queued, if there were any.
+  /// Runs untimed launches after the last sample, on data that a sample cannot have. `gated` says
+  /// how the batches were queued, if there were any.
   void run_trials(std::optional<bool> gated);
   /// Takes the place of `run_trials` where no further launch may be made.
   void finish_without_trials();
 
-  /// The time that `prepare` and `check` have taken so far.
+  /// Returns the time that `prepare` and `check` have taken so far.
   [[nodiscard]] double seconds_spent() const { return seconds_spent_; }
 
 private:
@@ -43,8 +45,10 @@ private:
   void launch_unchecked(const std::function<int()>& launch);
   [[nodiscard]] bool is_short_on_gpu() const;
   [[nodiscard]] int launches_to_settle() const;
+  [[nodiscard]] std::uint64_t affordable_launches() const;
   void run_in_a_row();
   void run_back_to_back(bool gated);
+  void run_pair(bool gated);
   void run_special_inputs();
   [[nodiscard]] Mismatch launch_and_check();
   void start_trial() const;
@@ -58,7 +62,7 @@ private:
   const DeviceInfo& device_;
   Stopwatch& stopwatch_;
   bool enabled_;
-  /// Null if it is not enabled, or the work leaves no result.
+  /// This is null if it is not enabled, or the work leaves no result.
   Verifier* verifier_;
   std::int64_t launches_ = 0;
   std::int64_t inputs_checked_after_ = 0;

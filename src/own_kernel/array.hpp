@@ -20,7 +20,7 @@ public:
   }
   [[nodiscard]] Buffer allocate(std::uint64_t bytes) const;
   [[nodiscard]] Kernel load(const ElementType& type, const std::string& entry) const;
-  /// As Inspection::run.
+  /// Runs a comparison in the same way as Inspection::run.
   [[nodiscard]] std::optional<Findings>
   inspect(const std::function<void(Findings*)>& compare) const;
 
@@ -30,16 +30,16 @@ private:
   mutable std::optional<Inspection> inspection_;
 };
 
-/// The program that has that entry point.
+/// Returns the program that has that entry point.
 Program array_program(const ElementType& type, const std::string& entry, bool is_on_gpu);
 
-/// What an array takes, with its guard zones.
+/// Returns the size of an array with its guard zones.
 std::uint64_t guarded_bytes(const ArgumentInstance& array);
 
 /// One of the user's arrays, between two guard zones.
 class Array {
 public:
-  /// `place` is that in the list of arguments. Only the guard zones are filled.
+  /// `place` is the array's index in the list of arguments. Only the guard zones are filled.
   Array(const ArgumentInstance& argument, std::size_t place, const Memory& memory);
 
   [[nodiscard]] const ArgumentInstance& argument() const { return argument_; }
@@ -76,7 +76,7 @@ public:
   [[nodiscard]] std::string_view packed() const {
     return {reinterpret_cast<const char*>(words_.data()), bytes_};
   }
-  /// It has room for one more.
+  /// The list has room for one more address.
   [[nodiscard]] void** addresses() { return addresses_.data(); }
 
 private:

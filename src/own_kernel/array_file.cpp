@@ -92,7 +92,7 @@ std::optional<Bits> converted(Bits bits, const ElementType& from, const ElementT
                                                        : std::nullopt;
 }
 
-/// Where a file in Fortran's order has the element that is at `place` in C's.
+/// Returns the place in a Fortran-order file of the element that is at `place` in C's order.
 std::uint64_t column_major_place(std::uint64_t place, const Tuple& shape) {
   std::uint64_t result = 0;
   for (const std::int64_t extent : std::views::reverse(shape)) {

@@ -12,8 +12,8 @@ Tuple shape_of_array_file(const Location& where, const std::string& name);
 /// Reads the header alone. Throws InvalidPoint if the file cannot be this array's.
 void check_array_file(const ArgumentInstance& array, const std::string& file);
 
-/// The values in host memory, in C's order and in the array's type. Only expected results are
-/// rounded to that type; an input that would change is refused with a UsageError.
+/// Returns the values in host memory, in C's order and in the array's type. Only expected results
+/// are rounded to that type; an input that would change is refused with a UsageError.
 Buffer read_array_file(const ArgumentInstance& array, const std::string& file, bool may_round);
 
 } // namespace gbench::own

@@ -249,7 +249,7 @@ private:
 
   std::shared_ptr<const KernelFile> file_;
   const Text& choice_;
-  /// What `why_host_compiler` says.
+  /// The result of `why_host_compiler` for each rival.
   std::map<const Rival*, std::string> host_code_;
   ProblemCache cache_;
 };

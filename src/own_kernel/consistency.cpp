@@ -154,7 +154,7 @@ void check_expected_files(const KernelFile& file) {
   }
 }
 
-/// Null unless the name is that of a `define` or `tune` line.
+/// Returns null unless the name is that of a `define` or `tune` line.
 const DeclaredOption* macro_named(const KernelFile& file, std::string_view name) {
   const DeclaredOption* option = file.option(name);
   return option != nullptr && option->is_macro ? option : nullptr;

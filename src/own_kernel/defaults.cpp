@@ -93,7 +93,7 @@ private:
         }
         if (first_fault_.empty()) {
           requirement->where().fail("`require {}` is false{}", requirement->text(),
-                                    requirement->circumstances(scope));
+                                    requirement->describe_values(scope));
         }
         return false;
       }
@@ -113,10 +113,11 @@ private:
   const KernelFile& file_;
   const Rival& rival_;
   Point& point_;
-  /// Null if nothing is to be launched.
+  /// This is null if nothing is to be launched.
   const DeviceInfo* device_;
   std::vector<Open> open_;
-  /// For each number of options that have been given a value, the lines that can then be computed.
+  /// For each number of options that have been given a value, this has the lines that can then be
+  /// computed.
   std::vector<std::vector<const Expression*>> decided_;
   std::string first_fault_;
   std::uint64_t visits_ = 0;

@@ -9,7 +9,7 @@ namespace gbench::own {
 Instance choose_options(const KernelFile& file, const Rival& rival, Point& point,
                         const DeviceInfo& device);
 
-/// The point with the first valid tuning, so that all tunings share one reference.
+/// Returns the point with the first valid tuning, so that all tunings share one reference.
 Point point_for_reference(const KernelFile& file, const Point& point);
 
 } // namespace gbench::own

@@ -179,7 +179,7 @@ private:
     }
   }
 
-  /// The elements of a .npy file, or one of its extents.
+  /// Parses size(), which gives the elements of a .npy file, or one of its extents.
   Tree size_of_file() {
     line_.expect("(");
     const Tuple shape = shape_of_array_file(line_.where(), line_.quoted("a .npy file in quotes"));
@@ -285,7 +285,7 @@ Scalar Expression::value(const Scope& scope) const {
   } catch (const InvalidPoint&) {
     throw; // it comes from another line, and names that
   } catch (const UsageError& error) {
-    where_.fail("`{}`{}: {}", text_, circumstances(scope), error.what());
+    where_.fail("`{}`{}: {}", text_, describe_values(scope), error.what());
   }
 }
 
@@ -313,12 +313,12 @@ Exact::Wide Expression::integer(const Scope& scope, Exact::Wide least, Exact::Wi
     return *whole;
   }
   const bool is_inside = result >= Exact(least) && result <= Exact(most);
-  where_.fail("{} is {}{}, and must be {}", what, result.text(), circumstances(scope),
+  where_.fail("{} is {}{}, and must be {}", what, result.text(), describe_values(scope),
               is_inside ? fmt::format("whole; / does not round, so write // or ceil({})", text_)
                         : fmt::format("from {} to {}", least, most));
 }
 
-std::string Expression::circumstances(const Scope& scope) const {
+std::string Expression::describe_values(const Scope& scope) const {
   Names parts;
   for (const std::string& name : names_) {
     parts.push_back(fmt::format("{} = {}", name, text_of(scope(name))));

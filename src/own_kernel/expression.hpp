@@ -17,7 +17,7 @@ using Scalar = std::variant<bool, Exact, std::string>;
 /// Gives the value of a name.
 using Scope = std::function<Scalar(const std::string&)>;
 
-/// What an option's value is in an expression.
+/// Converts an option's value for use in an expression.
 Scalar scalar_of(const Value& value);
 
 class Expression {
@@ -36,8 +36,8 @@ public:
   /// `what` names it in the error, as in "the grid".
   [[nodiscard]] Exact::Wide integer(const Scope& scope, Exact::Wide least, Exact::Wide most,
                                     std::string_view what) const;
-  /// The values of its names, for a message: " for n = 5 and BLOCK = 2".
-  [[nodiscard]] std::string circumstances(const Scope& scope) const;
+  /// Lists the values of its names for a message, as in " for n = 5 and BLOCK = 2".
+  [[nodiscard]] std::string describe_values(const Scope& scope) const;
 
   struct Node;
 

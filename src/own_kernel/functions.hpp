@@ -8,9 +8,9 @@ namespace gbench::own {
 
 struct FunctionText {
   std::string name;
-  /// All before the body, or before the semicolon of a declaration.
+  /// The text before the body, or before the semicolon of a declaration.
   std::string head;
-  /// Each one's last word, which is mostly its name.
+  /// The last word of each parameter, which is mostly its name.
   Names parameters;
   std::string body;
   /// Its first character and the one after its last, in the view's lines joined by line breaks.
@@ -18,7 +18,7 @@ struct FunctionText {
   std::size_t end = 0;
 };
 
-/// Empty if the brackets do not pair up, as where each branch of an #if opens one.
+/// Returns an empty list if the brackets do not pair up, as where each branch of an #if opens one.
 std::vector<FunctionText> functions_in(const SourceView& view);
 
 /// Blanks the kernels, the functions that launch them, and the device functions that nothing else

@@ -8,7 +8,8 @@
 namespace gbench::own {
 namespace {
 
-/// Far above any memory, and so far below 2^63 that the sums over a file's arrays cannot overflow.
+/// This is far above any memory, and so far below 2^63 that the sums over a file's arrays cannot
+/// overflow.
 constexpr Exact::Wide most_array_bytes = Exact::Wide{1} << 50U;
 constexpr Exact::Wide largest_count = std::numeric_limits<std::int64_t>::max();
 
@@ -91,7 +92,7 @@ ArgumentInstance argument_at(const Argument& argument, const ElementType& type,
     if (size * type.bytes > most_array_bytes) {
       argument.where.fail("{} would take more than {}{}; choose a smaller size", argument.name,
                           human_bytes(static_cast<double>(most_array_bytes)),
-                          extent.circumstances(scope));
+                          extent.describe_values(scope));
     }
   }
   result.size = static_cast<std::uint64_t>(size);
@@ -127,7 +128,7 @@ std::uint64_t amount_of(const Expression& expression, const Scope& scope) {
   const Exact amount = (expression.number(scope) + Exact(1, 2)).floor();
   if (amount < Exact(0) || amount > Exact(largest_count)) {
     expression.where().fail("it is {}{}, and must be from 0 to 2^63", amount.text(),
-                            expression.circumstances(scope));
+                            expression.describe_values(scope));
   }
   return static_cast<std::uint64_t>(
       amount.integer().value_or(static_cast<Exact::Wide>(amount.real())));

@@ -8,7 +8,7 @@
 
 namespace gbench::own {
 
-/// The file's options at a point, and the `value` lines that follow from them.
+/// Returns the file's options at a point, and the `value` lines that follow from them.
 Scope scope_of(const KernelFile& file, const Point& point);
 
 struct ArgumentInstance {
@@ -16,13 +16,13 @@ struct ArgumentInstance {
   const ElementType* type;
   Tuple shape{};
   std::uint64_t size = 0;
-  /// Of a `value`.
+  /// The bits of a `value` argument.
   Bits bits = 0;
-  /// For random contents: all but the seeds and the variation.
+  /// This describes random contents, except for the seeds and the variation.
   Contents random{};
 
   [[nodiscard]] std::uint64_t bytes() const { return size * type->bytes; }
-  /// Such as c[3][17].
+  /// Returns a name such as c[3][17].
   [[nodiscard]] std::string element_name(std::uint64_t place) const;
 };
 
@@ -38,11 +38,11 @@ struct Instance {
   Shape shape{};
   std::uint64_t bytes = 0;
   std::uint64_t operations = 0;
-  /// If the file states one.
+  /// This is set if the file states a tolerance.
   std::optional<Tolerance> tolerance{};
 };
 
-/// The point has all of its options. Throws InvalidPoint, with the line that is at fault.
+/// The point must have all of its options. Throws InvalidPoint, with the line that is at fault.
 Instance instance_at(const KernelFile& file, const Rival& rival, const Point& point);
 
 /// Throws InvalidPoint if the device cannot launch it.

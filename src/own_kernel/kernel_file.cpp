@@ -24,7 +24,7 @@ struct Directive {
   std::string rest;
 };
 
-/// The text after `gbench:`, if the comment starts with that.
+/// Returns the text after `gbench:`, if the comment starts with that.
 std::optional<std::string_view> after_mark(std::string_view comment) {
   constexpr std::string_view mark = "gbench";
   comment.remove_prefix(std::min(comment.find_first_not_of("/*! \t"), comment.size()));

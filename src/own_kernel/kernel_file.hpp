@@ -1,6 +1,6 @@
 #pragma once
 
-// What the `gbench:` lines of a user's file declare.
+// These types hold what the `gbench:` lines of a user's file declare.
 
 #include "gbench/device.hpp"
 #include "own_kernel/expression.hpp"
@@ -29,7 +29,7 @@ struct Argument {
   std::string type{};
   std::string name{};
   std::vector<Expression> extents{};
-  /// Of a `value`.
+  /// The expression of a `value` argument.
   std::optional<Expression> value{};
   /// At most one of these three gives an array's contents.
   std::vector<Expression> random_bounds{};
@@ -65,7 +65,7 @@ struct Rival {
 };
 
 struct KernelFile {
-  /// As it was typed.
+  /// The file's name as it was typed.
   std::string name;
   DeviceKind device = DeviceKind::gpu;
   std::vector<DeclaredOption> options{};
@@ -74,30 +74,30 @@ struct KernelFile {
   std::vector<Rival> rivals{};
   std::optional<Expression> bytes{};
   std::optional<Expression> operations{};
-  /// The relative one, and perhaps the absolute one.
+  /// The relative tolerance, and perhaps the absolute one.
   std::vector<Expression> tolerance{};
   std::map<Part, SourceView> views{};
-  /// Of the function `reference`, if the file has one.
+  /// The location of the function `reference`, if the file has one.
   std::optional<Location> reference{};
   /// Stands in for a rival where the reference's arguments are computed. It uses every tuning.
   Rival reference_call{};
   Names notes{};
-  /// Of the code and the lines, without those that only give options their values.
+  /// The hash of the code and the lines, without those that only give options their values.
   std::string hash{};
 
-  /// Null if there is none.
+  /// Both return null if there is no such name.
   [[nodiscard]] const DeclaredOption* option(std::string_view option_name) const;
   [[nodiscard]] const Argument* value(std::string_view value_name) const;
   [[nodiscard]] const SourceView& view_for(const Rival& rival) const {
     return views.at(rival.is_launcher ? Part::launcher : Part::kernel);
   }
-  /// The tuning options that an expression depends on, also through `value` lines.
+  /// Returns the tuning options that an expression depends on, also through `value` lines.
   [[nodiscard]] std::set<std::string> tunings_in(const Expression& expression) const;
   /// Whether the reference is needed, since some result has no `expect`.
   [[nodiscard]] bool needs_reference() const;
 };
 
-/// Nothing for a name that is no kernel file's.
+/// Returns nothing if the name is not that of a kernel file.
 std::optional<DeviceKind> device_of_file(const std::string& name);
 
 /// Throws UsageError with FILE:LINE, or FileError.

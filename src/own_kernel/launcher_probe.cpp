@@ -9,7 +9,7 @@
 namespace gbench::own {
 namespace {
 
-/// Far longer than a launcher takes to queue its work.
+/// This is far longer than a launcher takes to queue its work.
 constexpr double delay_seconds = 5e-3;
 /// Waiting for an idle GPU takes a few microseconds, and varies by less than this.
 constexpr double least_overhang_seconds = 50e-6;

@@ -7,10 +7,10 @@
 
 namespace gbench::own {
 
-/// The program whose kernel holds the stream back.
+/// Returns the program whose kernel holds the stream back.
 Program delay_program();
 
-/// As Case::probe_host_code. `verifier` is null with --no-verify.
+/// Implements Case::probe_host_code. `verifier` is null with --no-verify.
 bool probe_launcher(Workspace& workspace, Verifier* verifier);
 
 } // namespace gbench::own

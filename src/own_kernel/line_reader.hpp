@@ -12,7 +12,7 @@ public:
   LineReader(Location where, std::string_view text) : where_(std::move(where)) { move_to(text); }
 
   [[nodiscard]] const Location& where() const { return where_; }
-  /// What is not yet taken, with any comment.
+  /// Returns the text that is not yet taken, with any comment.
   [[nodiscard]] std::string_view rest() const { return rest_; }
   /// A # starts a comment, since // divides.
   [[nodiscard]] bool is_at_end() const { return rest_.empty() || rest_.starts_with('#'); }
@@ -24,7 +24,7 @@ public:
   void expect_end() const;
 
   std::string take(std::size_t length);
-  /// Empty if no identifier comes next.
+  /// Returns an empty text if no identifier comes next.
   [[nodiscard]] std::string_view next_word() const;
   /// `what` names it in the error.
   std::string word(std::string_view what);

@@ -15,7 +15,7 @@ struct Location {
 
   [[nodiscard]] std::string text() const { return fmt::format("{}:{}", file, line); }
 
-  /// A sweep would otherwise say the same of each point.
+  /// Prints the note once for this line, since a sweep would otherwise repeat it at each point.
   template <class... Args>
   void note_once(fmt::format_string<Args...> format, Args&&... args) const {
     static std::set<std::string> noted;

@@ -11,7 +11,7 @@ namespace {
 
 using Wide = Exact::Wide;
 
-/// Leaves room for the sum of two.
+/// The limit leaves room for the sum of two numbers.
 constexpr Wide limit = Wide{1} << 125U;
 
 Wide greatest_divisor(Wide one, Wide other) {

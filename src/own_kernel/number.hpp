@@ -13,7 +13,7 @@ public:
   using Wide = __int128_t;
 
   explicit Exact(Wide numerator, Wide denominator = 1);
-  /// Exact if the number is whole and below 2^53.
+  /// The result is exact if the number is whole and below 2^53.
   static Exact rounded(double value);
 
   [[nodiscard]] double real() const { return real_; }
@@ -31,11 +31,11 @@ public:
 private:
   Exact() = default;
   [[nodiscard]] bool is_exact() const { return denominator_ != 0; }
-  /// For a result that is too long for a fraction.
+  /// Makes the number for a result that is too long for a fraction.
   [[nodiscard]] Exact inexact(const Exact& other, double result) const;
 
   Wide numerator_ = 0;
-  /// Zero if only `real_` is known.
+  /// This is zero if only `real_` is known.
   Wide denominator_ = 0;
   double real_ = 0;
 };

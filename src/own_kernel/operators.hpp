@@ -1,6 +1,7 @@
 #pragma once
 
-// What the operators and functions of an expression mean. expression.cpp has the grammar.
+// This file defines what the operators and functions of an expression mean. expression.cpp has the
+// grammar.
 
 #include "own_kernel/expression.hpp"
 
@@ -9,12 +10,12 @@ namespace gbench::own {
 /// These three throw UsageError.
 Scalar apply_operator(const std::string& name, const std::vector<Scalar>& operands);
 bool as_condition(const Scalar& scalar);
-/// True is 1.
+/// True becomes 1.
 Exact as_number(const Scalar& scalar);
 
 std::string text_of(const Scalar& scalar);
 
-/// What is wrong with a call of that function, or nothing.
+/// Returns what is wrong with a call of that function, or nothing.
 std::string check_call(const std::string& function, std::size_t operands);
 
 } // namespace gbench::own

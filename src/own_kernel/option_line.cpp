@@ -16,14 +16,15 @@ bool starts_like_number(std::string_view text) {
          std::isdigit(static_cast<unsigned char>(text[digit])) != 0;
 }
 
-/// Such as 0x10, 1.5f or 8u, which only the compiler needs to understand.
+/// Whether the text is a literal such as 0x10, 1.5f or 8u, which only the compiler needs to
+/// understand.
 bool is_cpp_literal(std::string_view text) {
   const std::string word = lower(trim(text));
   return word.find_first_of(" :*-", 1) == std::string::npos &&
          (word.starts_with("0x") || word.find_last_of("ful") == word.size() - 1);
 }
 
-/// The narrowest type that holds all of the values. Throws UsageError for a bad number.
+/// Returns the narrowest type that holds all of the values. Throws UsageError for a bad number.
 Type type_of(const DeclaredOption& option, const std::string& text) {
   const Parameter trial{.name = option.name(), .type = Type::number};
   const RangeText range_text = read_range_text(trial, text);
@@ -89,7 +90,7 @@ void read_formula(DeclaredOption& option, LineReader& line, const KernelFile& fi
   option.parameter->when_unset = formula.text();
 }
 
-/// The line's remark, if it has one.
+/// Returns the line's comment if it has one, and otherwise a text that names the line.
 std::string help_of(const std::string& keyword, const LineReader& line) {
   const std::size_t mark = line.rest().find('#');
   return mark == std::string_view::npos

@@ -8,7 +8,7 @@ namespace gbench::own {
 /// Reads what follows `problem`, `tune` or `define`. `file` has the options above it.
 DeclaredOption read_option(const std::string& keyword, LineReader& line, const KernelFile& file);
 
-/// The values that the line gives an option that has no formula.
+/// Returns the values that the line gives an option that has no formula.
 Range declared_values(const Parameter& parameter);
 
 } // namespace gbench::own

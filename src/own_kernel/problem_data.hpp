@@ -1,6 +1,6 @@
 #pragma once
 
-// What all tunings and rivals of one problem share: its inputs, and the right results.
+// All tunings and rivals of one problem share its inputs and the right results.
 
 #include "own_kernel/array.hpp"
 
@@ -21,25 +21,25 @@ struct StoredValues {
 
 struct RightResult {
   StoredValues values;
-  /// All but its `values`.
+  /// Every member is set except `values`.
   RightValues judging{};
   /// What the relative tolerance is a share of.
   double scale = 0;
-  /// Of an `inout` array, by one launch on the first set.
+  /// The largest change that one launch on the first set makes to an `inout` array.
   double largest_change = 0;
   std::uint64_t finite = 0;
   std::uint64_t unwritten = 0;
 };
 
-/// By the place in the list of arguments.
+/// The key is the place in the list of arguments.
 using RightResults = std::map<std::size_t, RightResult>;
 
 enum class DataSet : std::uint8_t {
-  /// As the file describes it. Only this one is timed.
+  /// The data are as the file describes them. Only this one is timed.
   first,
   /// Other random values, of both signs where the file does not say otherwise.
   second,
-  /// Takes the place of that where negative values leave no result finite.
+  /// This replaces `second` if negative values leave no result finite.
   second_positive,
 };
 
@@ -48,14 +48,14 @@ struct ProblemData {
   /// The .npy inputs, by their place.
   std::map<std::size_t, StoredValues> files{};
   RightResults first{};
-  /// After a second launch in a row on the first set. Empty unless batches update a result in
-  /// place.
+  /// The results after a second launch in a row on the first set. This is empty unless batches
+  /// update a result in place.
   RightResults twice{};
-  /// Empty if no input is random.
+  /// This is empty if no input is random.
   RightResults second{};
   DataSet second_set = DataSet::second;
 
-  /// What an array that is an input, or is restored, holds before a launch.
+  /// Returns what an array that is an input, or is restored, holds before a launch.
   [[nodiscard]] Contents contents_of(const Instance& instance, std::size_t place, DataSet set,
                                      const Memory& memory) const;
   void for_each_stored(const std::function<void(StoredValues&)>& visit);
@@ -66,7 +66,7 @@ struct DataNeeds {
   bool has_batches = true;
 };
 
-/// An upper bound on the bytes of a ProblemData.
+/// Returns an upper bound on the bytes of a ProblemData.
 std::uint64_t stored_bytes(const Instance& instance, const DataNeeds& needs);
 
 /// Keeps the data of recent problems, so that the reference runs once for all their points.

@@ -17,10 +17,11 @@ using Macros = std::vector<Macro>;
 
 enum class Headers : std::uint8_t {
   all,
-  /// For NVRTC and hiprtc, which have no standard library and need no runtime's header.
+  /// This choice is for NVRTC and hiprtc, which have no standard library and need no runtime's
+  /// header.
   without_standard,
-  /// For the host's compiler, on a machine that may have only the other vendor's toolkit. It
-  /// gets no library of GPU code.
+  /// This choice is for the host's compiler, on a machine that may have only the other vendor's
+  /// toolkit. It gets no library of GPU code.
   runtime_if_present,
 };
 
@@ -28,9 +29,9 @@ enum class Headers : std::uint8_t {
 std::string view_text(const SourceView& view, const Macros& macros, Headers headers);
 
 struct Function {
-  /// In C++.
+  /// The C++ expression that names the function.
   std::string expression;
-  /// For messages.
+  /// The name that messages use.
   std::string name;
   Location where;
   bool takes_stream = false;

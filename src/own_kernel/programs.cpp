@@ -12,7 +12,7 @@
 namespace gbench::own {
 namespace {
 
-/// What an option's value is in C++.
+/// Spells an option's value in C++.
 std::string cpp_text(const Value& value) {
   std::string text = to_text(value);
   if (std::holds_alternative<double>(value) && text.find_first_of(".e") == std::string::npos) {
@@ -26,7 +26,8 @@ std::string cpp_text(const Value& value) {
   return contains(type->cpp_name, " ") ? "gbench::" + type->name : type->cpp_name;
 }
 
-/// Only those that the view mentions, so that one program serves all values of the others.
+/// Returns only the macros that the view mentions, so that one program serves all values of the
+/// others.
 Macros macros_for(const KernelFile& file, const SourceView& view, const Point& point) {
   Macros macros;
   for (const DeclaredOption& option : file.options) {
@@ -37,7 +38,7 @@ Macros macros_for(const KernelFile& file, const SourceView& view, const Point& p
   return macros;
 }
 
-/// The rival's name, with the values of the options that its template arguments use.
+/// Returns the rival's name, with the values of the options that its template arguments use.
 std::string function_of(const Instance& instance, const Point& point) {
   const std::string& name = instance.rival.name;
   std::string text;
@@ -123,7 +124,7 @@ std::string library_entry(const Instance& instance, const CheckedFunction& funct
       entry_name, call);
 }
 
-/// What a line has of host code, or nothing.
+/// Describes the host code that a line has, or returns nothing.
 std::string host_code_in(const ViewLine& line, const KernelFile& file) {
   if (!line.header.empty() && !is_standard_header(line.header) && !is_device_header(line.header)) {
     return "includes " + line.header +

@@ -9,8 +9,8 @@ namespace gbench::own {
 /// The symbol of every program that a host compiler builds. It takes a gbench_own::Call.
 inline const std::string entry_name = "gbench_entry";
 
-/// Why a `kernel` line needs nvcc or hipcc, with the line that says so. Empty if the far quicker
-/// NVRTC or hiprtc can compile it.
+/// Returns why a `kernel` line needs nvcc or hipcc, with the line that says so. The result is empty
+/// if the far quicker NVRTC or hiprtc can compile it.
 std::string why_host_compiler(const KernelFile& file, const Rival& rival);
 
 /// `code` is Code::vendor_library for what nvcc or hipcc builds, and else Code::kernels.

@@ -26,7 +26,7 @@ RightResult surveyed(const ArgumentInstance& array, Buffer values, std::uint64_t
           .unwritten = survey.unwritten};
 }
 
-/// What an `inout` array holds before a launch on the first set.
+/// Returns what an `inout` array holds before a launch on the first set.
 std::optional<Contents> first_contents(const ProblemData& data, const Instance& instance,
                                        std::size_t place, const Memory& host) {
   return instance.file.arguments[place].access == Access::inout
@@ -60,16 +60,17 @@ public:
         array.fill({.fill = Fill::unwritten, .seed = unwritten_seed});
       }
     }
-    std::string occasion = before != nullptr ? " when it is applied to its own results" : "";
-    occasion += set == DataSet::second ? " on the second data set, which has both signs" : "";
-    call(occasion);
+    std::string run_description = before != nullptr ? " when it is applied to its own results" : "";
+    run_description +=
+        set == DataSet::second ? " on the second data set, which has both signs" : "";
+    call(run_description);
     RightResults results;
     for (const auto& [place, array] : arrays_) {
       const bool is_input = array.declared().access == Access::in;
       if (const Mismatch damage = array.compare(
               is_input ? std::optional(data_.contents_of(instance_, place, set, host_))
                        : std::nullopt)) {
-        where_.fail("the reference is wrong{}: {}", occasion, *damage);
+        where_.fail("the reference is wrong{}: {}", run_description, *damage);
       }
       if (array.declared().is_result()) {
         const bool is_first = set == DataSet::first && before == nullptr;
@@ -84,14 +85,14 @@ public:
   }
 
 private:
-  void call(const std::string& occasion) {
+  void call(const std::string& run_description) {
     ArgumentList list(instance_,
                       [&](std::size_t place) { return arrays_.at(place).values().get(); });
     try {
       function_(Shape{}, gbench_own::Call{list.addresses(), nullptr, nullptr, 0, nullptr});
     } catch (const std::exception& error) {
-      throw PointFailure("{}: the reference has thrown an exception{}: {}", where_.text(), occasion,
-                         error.what());
+      throw PointFailure("{}: the reference has thrown an exception{}: {}", where_.text(),
+                         run_description, error.what());
     }
   }
 

@@ -10,10 +10,10 @@
 
 namespace gbench::own {
 
-/// What a backslash or a raw string continues is one line.
+/// Lines that a backslash or a raw string continues count as one line.
 struct SourceLine {
   int number = 0;
-  /// Without comments.
+  /// The line's text without comments.
   std::string code{};
   /// The text after //.
   std::string comment{};
@@ -29,7 +29,7 @@ bool is_in_identifier(char letter);
 /// Calls `visit` with the place and the text of each identifier, also of those within quotes.
 void for_each_identifier(std::string_view code,
                          const std::function<void(std::size_t, std::string_view)>& visit);
-/// Empty if the text has no identifier.
+/// Returns an empty text if there is no identifier.
 std::string last_word(std::string_view text);
 bool has_word(std::string_view text, std::string_view word);
 

@@ -16,7 +16,7 @@ bool starts_with_any(const std::string& text, const Names& starts) {
   return std::ranges::any_of(starts, [&](const auto& start) { return text.starts_with(start); });
 }
 
-/// The directive that is an include guard, or null.
+/// Returns the directive that is an include guard, or null.
 const SourceLine* include_guard(const std::vector<SourceLine>& lines) {
   const auto has_code = [](const SourceLine& line) { return !trim(line.code).empty(); };
   const auto first = std::ranges::find_if(lines, has_code);
@@ -53,7 +53,7 @@ private:
     std::set<std::string> included_before{};
   };
 
-  /// Nothing if only the compiler can tell.
+  /// Returns nothing if only the compiler can tell.
   [[nodiscard]] std::optional<bool> outcome(std::string_view directive,
                                             std::string_view rest) const {
     std::string test(rest);

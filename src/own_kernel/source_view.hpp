@@ -41,7 +41,7 @@ struct SourceView {
 /// Reads the files with read_file_once. Throws UsageError or FileError.
 SourceView view_of(const std::string& file, Part part);
 
-/// The directive's name and the rest of the line, or two empty texts for any other line.
+/// Returns the directive's name and the rest of the line, or two empty texts for any other line.
 std::pair<std::string_view, std::string_view> directive_of(std::string_view code);
 
 /// Whether the header is the standard library's or the GPU runtime's. For a compiler that lacks

@@ -10,7 +10,7 @@ namespace {
 /// A second launch starts from the first one's errors, and may magnify them.
 constexpr double growth_in_second_launch = 4;
 
-/// So few results can all be small by chance, where their terms cancel.
+/// Up to this many results can all be small by chance, where their terms cancel.
 constexpr std::uint64_t few_results = 16;
 
 /// Beside floats, integers are indices or counts, which are never nearly right.
@@ -36,18 +36,18 @@ void allow(RightResult& result, const Tolerance& tolerance, double scale) {
 
 /// Where terms cancel, the error follows their size and not the result's. The other data set shows
 /// that size, but must not make the tolerance a large part of this one's results.
-double borrowed_scale(double own, double other, const Tolerance& tolerance) {
+double scale_with_other_set(double own, double other, const Tolerance& tolerance) {
   return tolerance.relative > 0 ? std::max(own, std::min(other, own / 4 / tolerance.relative))
                                 : own;
 }
 
-/// Upwards, to one digit.
+/// Rounds upwards, to one digit.
 double rounded_up(double value) {
   const double unit = std::pow(10, std::floor(std::log10(value)));
   return (std::floor(value / unit) + 1) * unit;
 }
 
-/// The magnitudes of up to 1000 finite values from all over a result, in rising order.
+/// Returns the magnitudes of up to 1000 finite values from all over a result, in rising order.
 std::vector<double> sampled_magnitudes(const ArgumentInstance& array, const RightResult& result) {
   constexpr std::uint64_t samples = 1000;
   std::vector<double> magnitudes;
@@ -144,14 +144,14 @@ void judge_later_results(const Instance& instance, ProblemData& data) {
     const ArgumentInstance& array = instance.arguments[place];
     const Tolerance tolerance = tolerance_of(instance, array);
     const double usual = first.judging.largest;
-    allow(second, tolerance, borrowed_scale(second.judging.largest, usual, tolerance));
+    allow(second, tolerance, scale_with_other_set(second.judging.largest, usual, tolerance));
     second.judging.only_finite = true;
     second.judging.allowed_near_pole = allowance_near_pole(array, second, usual, tolerance);
     if (usual == 0) {
       refuse_if_zeros_pass(instance, array, second);
     }
     if (first_set_cancels || array.size <= few_results) {
-      allow(first, tolerance, borrowed_scale(usual, second.judging.largest, tolerance));
+      allow(first, tolerance, scale_with_other_set(usual, second.judging.largest, tolerance));
       notice_missing_update(instance, array, first);
     }
   }

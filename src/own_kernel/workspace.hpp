@@ -16,19 +16,19 @@ public:
   [[nodiscard]] const Instance& instance() const { return instance_; }
   [[nodiscard]] const ProblemData& data() const { return *data_; }
   [[nodiscard]] const Memory& memory() const { return memory_; }
-  /// By their place in the list of arguments.
+  /// The key is the array's place in the list of arguments.
   [[nodiscard]] const std::map<std::size_t, Array>& arrays() const { return arrays_; }
   [[nodiscard]] DataSet data_set() const { return set_; }
   [[nodiscard]] Contents contents_of(std::size_t place) const {
     return data_->contents_of(instance_, place, set_, memory_);
   }
   [[nodiscard]] std::int64_t launches_since_reset() const { return launches_since_reset_; }
-  /// Right only after a launch, which may have raised the limit on shared memory.
+  /// The result is right only after a launch, which may have raised the limit on shared memory.
   [[nodiscard]] KernelResources resources() const;
 
   /// Gives the `in` arrays that set's values. The others get them from the next `reset`.
   void use(DataSet set);
-  /// Gives them zeros, or their values again.
+  /// Fills the `in` arrays with zeros, or gives them their values again.
   void hide_inputs(bool hidden) const;
   /// Gives the arrays that launches update their first contents.
   void reset();

@@ -9,7 +9,7 @@
 
 namespace gbench {
 
-/// Of one interval: its throughput, or its bandwidth if it has none.
+/// Returns an interval's throughput, or its bandwidth if it has none.
 Rate burn_rate(const Row& row);
 
 /// The rates of a burn's intervals, in order.
@@ -43,13 +43,13 @@ private:
     std::set<std::string> reasons{};
     double errors = 0;
     bool has_failed = false;
-    /// The latest that has results.
+    /// The latest row that has results.
     Row last{};
   };
 
   static Names findings_of(const Burn& burn);
 
-  /// By the point and the execution.
+  /// The key is the point and the execution.
   std::map<std::pair<std::uint64_t, double>, Burn> burns_;
 };
 

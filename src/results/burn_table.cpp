@@ -7,6 +7,7 @@
 #include "results/layout.hpp"
 
 #include <array>
+#include <cstdint>
 
 namespace gbench {
 namespace {
@@ -18,22 +19,27 @@ struct FixedColumn {
 };
 
 constexpr std::array<FixedColumn, 8> fixed_columns{{{"device", 6},
-                                                    {"elapsed", 9},
+                                                    {"elapsed", 8},
                                                     {"rate", 14},
                                                     {"of peak", 7},
                                                     {"clock", 8},
                                                     {"power", 6},
-                                                    {"temperature", 11},
+                                                    {"temp.", 6},
                                                     {"errors", 6}}};
 
-std::string line_of(const Names& cells, const std::string& notes) {
+std::string line_of(const Names& cells, const std::string& notes, std::size_t page_width) {
   std::string line;
   for (std::size_t place = 0; place < cells.size(); ++place) {
     const std::size_t width = display_width(cells[place]);
     line += std::string(std::max(fixed_columns.at(place).width, width) - width, ' ') +
             cells[place] + "  ";
   }
-  line += printable(notes);
+  if (display_width(line + notes) <= page_width) {
+    line += printable(notes);
+  } else if (!notes.empty()) {
+    line.erase(line.find_last_not_of(' ') + 1);
+    line += "\n    " + join(lines_within(printable(notes), page_width - 4), "\n    ");
+  }
   line.erase(line.find_last_not_of(' ') + 1);
   return line + '\n';
 }
@@ -55,7 +61,7 @@ public:
       page_->title(title);
       Names titles;
       std::ranges::transform(fixed_columns, std::back_inserter(titles), &FixedColumn::title);
-      sink_.write(line_of(titles, "notes"));
+      sink_.write(line_of(titles, "", width_));
     }
     const auto cell = [&](const std::string& name, Unit unit) {
       return display({.name = name, .unit = unit}, row[name]);
@@ -71,7 +77,7 @@ public:
                  rate_of(row), cell(column::percent_of_peak, Unit::percent),
                  cell(column::clock, Unit::hertz), cell(column::power, Unit::watts),
                  cell(column::temperature, Unit::celsius), cell(column::errors, Unit::none)},
-                notes));
+                notes, width_));
   }
 
   void finish() override {
@@ -96,6 +102,7 @@ private:
   Sink& sink_;
   const Schema& schema_;
   std::unique_ptr<Page> page_ = make_terminal_page(sink_);
+  std::size_t width_ = sink_.width().value_or(SIZE_MAX);
   std::string title_;
   BurnSummary summary_;
 };

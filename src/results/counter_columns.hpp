@@ -14,11 +14,11 @@ struct CounterColumn {
   const char* name;
   /// Nsight's name for it, in percent.
   const char* metric;
-  /// Empty where nvbench has no such column.
+  /// The title is empty if nvbench has no such column.
   const char* nvbench_title;
 };
 
-/// In the order of nvbench's tables.
+/// The columns are in the order of nvbench's tables.
 inline constexpr std::array<CounterColumn, 6> counter_fractions{{
     {"dram-utilization", "dram__throughput.avg.pct_of_peak_sustained_elapsed", "HBWPeak"},
     {"load-efficiency", "smsp__sass_average_data_bytes_per_sector_mem_global_op_ld.pct", "LoadEff"},

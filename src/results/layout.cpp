@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 namespace gbench {
@@ -38,6 +39,7 @@ struct Survey {
   std::map<std::string, Value> first;
   std::set<std::string> varying;
   bool has_notes = false;
+  bool has_troubles = false;
 
   explicit Survey(const RowSource& lines) {
     lines([&](const Row& line) {
@@ -47,10 +49,11 @@ struct Survey {
         }
       }
       has_notes = has_notes || !notes_of(line).empty();
+      has_troubles = has_troubles || (is_set(line[column::status]) && !line.is_ok());
     });
   }
 
-  /// Empty if the column varies or is missing.
+  /// Returns an empty text if the column varies or is missing.
   [[nodiscard]] std::string constant(const std::string& name) const {
     return first.contains(name) && !varying.contains(name) ? printable(to_text(first.at(name)))
                                                            : "";
@@ -99,17 +102,49 @@ std::string heading_title(const Column& column, const Survey& survey) {
   return column.unit == Unit::percent ? "of peak" : column.name;
 }
 
-constexpr int places = 4;
-
-/// Tables read from the general to the particular: labels and options, then the name, then results.
-int place_of(const Column& column) {
+/// What tells the lines apart comes first, and the result directly after it. The tuning that gbench
+/// chose for each line follows the results.
+int place_of(const Column& column, bool is_chosen) {
   if (column.name == column::name || column.name == column::metric) {
     return 2;
   }
-  if (column.kind == Kind::result || column.kind == Kind::counter) {
-    return 3;
+  if (column.kind == Kind::result) {
+    return column.is_headline ? 3 : 4;
+  }
+  if (column.kind == Kind::counter || is_chosen) {
+    return 5;
   }
   return column.kind == Kind::label ? 0 : 1;
+}
+
+bool is_given(const Column& column, const TableChoices& choices) {
+  return std::ranges::count(choices.given_options,
+                            column.tuple.empty() ? column.name : column.tuple) > 0;
+}
+
+std::vector<Facts> settings_of(const Schema& schema, const Survey& survey,
+                               const TableChoices& choices) {
+  std::vector<Facts> groups;
+  for (const auto& [kind, name] : {std::pair{Kind::problem, "problem"},
+                                   {Kind::tuning, "tuning"},
+                                   {Kind::measuring, "measuring"}}) {
+    Facts group{name, {}, kind == Kind::problem ? Style::plain : Style::faint};
+    for (const Column& column : schema) {
+      const std::string value = survey.constant(column.name);
+      // Measuring switches that are off would only be clutter; the notes tell of --no-verify.
+      const bool matters =
+          choices.shows_every_setting
+              ? kind != Kind::measuring || value != "False"
+              : is_given(column, choices) || (kind != Kind::measuring && !column.typed);
+      if (column.kind == kind && !value.empty() && matters) {
+        group.items.push_back(column.name + " " + value);
+      }
+    }
+    if (!group.items.empty()) {
+      groups.push_back(std::move(group));
+    }
+  }
+  return groups;
 }
 
 } // namespace
@@ -170,37 +205,56 @@ Rate in_trillions(const Rate& rate) {
   return counts_operations ? Rate{rate.number / 1000, 'T' + rate.unit.substr(1)} : rate;
 }
 
-Layout::Layout(const Schema& schema, const RowSource& lines, bool every_result) {
+int rank_of(const Column& column) {
+  if (column.kind != Kind::result) {
+    return column.kind == Kind::problem || column.kind == Kind::label ? 0 : 6;
+  }
+  if (column.is_headline || column.name == column::status || column.unit == Unit::ratio ||
+      column.name == column::bandwidth_unit || column.name == column::throughput_unit) {
+    return 0;
+  }
+  static const std::map<std::string, int> ranks{
+      {column::throughput, 1},      {column::bandwidth, 1},  {column::time, 1}, {column::noise, 2},
+      {column::percent_of_peak, 2}, {column::batch_time, 4}, {"samples", 5}};
+  const auto known = ranks.find(column.name);
+  if (known != ranks.end()) {
+    return known->second;
+  }
+  return column.in_short_table ? 3 : 7;
+}
+
+Layout::Layout(const Schema& schema, const RowSource& lines, const TableChoices& choices) {
   const Survey survey(lines);
   title_ = title_of(survey);
-  for (const auto& [kind, name] : {std::pair{Kind::problem, "problem"},
-                                   {Kind::tuning, "tuning"},
-                                   {Kind::measuring, "measuring"}}) {
-    Facts constants{name, {}, kind == Kind::problem ? Style::plain : Style::faint};
-    for (const Column& column : schema) {
-      const std::string value = survey.constant(column.name);
-      // Measuring switches that are off would only be clutter; the notes tell of --no-verify.
-      if (column.kind == kind && !value.empty() && (kind != Kind::measuring || value != "False")) {
-        constants.items.push_back(column.name + " " + value);
-      }
-    }
-    if (!constants.items.empty()) {
-      constants_.push_back(std::move(constants));
-    }
-  }
+  constants_ = settings_of(schema, survey, choices);
 
-  for (int place = 0; place < places; ++place) {
-    for (const Column& column : schema) {
-      if (place_of(column) == place && survey.shows(column, every_result)) {
-        columns_.push_back(column);
-      }
-    }
-  }
-  if (survey.has_notes) {
-    columns_.push_back(notes_column);
+  const auto is_chosen = [&](const Column& column) {
+    return column.is_option() && column.kind != Kind::problem && !column.typed &&
+           !is_given(column, choices);
+  };
+  columns_ = choices.columns;
+  if (columns_.empty()) {
+    std::ranges::copy_if(schema, std::back_inserter(columns_), [&](const Column& column) {
+      return survey.shows(column, choices.report == Report::full);
+    });
+    std::ranges::stable_sort(
+        columns_, {}, [&](const Column& column) { return place_of(column, is_chosen(column)); });
   }
   for (const Column& column : columns_) {
-    headings_.push_back({heading_title(column, survey), column.numeric});
+    const bool is_key =
+        column.kind != Kind::result && column.kind != Kind::context && !is_chosen(column);
+    // A name that all lines share says little.
+    const int key_rank = survey.varying.contains(column.name) ? 0 : 3;
+    const int rank = is_key ? key_rank : rank_of(column);
+    headings_.push_back({.title = heading_title(column, survey),
+                         .numeric = column.numeric,
+                         .rank = choices.columns.empty() ? rank : 0,
+                         .is_key = is_key});
+  }
+  // Whatever columns are chosen, a line must say why it has no result.
+  if (choices.columns.empty() ? survey.has_notes : survey.has_troubles) {
+    columns_.push_back(notes_column);
+    headings_.push_back({.title = notes_column.name, .trails = true});
   }
 }
 

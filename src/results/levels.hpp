@@ -13,8 +13,8 @@ struct Plateau {
   double rate;
 };
 
-/// Of a sweep's footprints and rates, in order. Below the peak, launches are too short to show a
-/// cache, so it starts there.
+/// `sweep` holds the footprints and their rates, in order. The search starts at the peak rate,
+/// because the launches of smaller sizes are too short to show a cache.
 std::vector<Plateau> find_plateaus(const std::vector<std::pair<double, double>>& sweep);
 
 inline const std::string memory_level = "memory";

@@ -6,13 +6,13 @@
 
 namespace gbench {
 
-/// Equal for all names of one file, whether it exists yet or not.
+/// Returns the same text for all names of one file, whether it exists yet or not.
 std::string file_identity(const fs::path& path);
 
 /// Whether the shell has sent stdout into this very file.
 bool is_file_of_stdout(const fs::path& path);
 
-/// 0 for a file that is not there, and for a pipe or a device.
+/// Returns 0 for a file that does not exist, and for a pipe or a device.
 std::uintmax_t bytes_in(const fs::path& path);
 
 /// The files that a run writes. Each stays locked until the run ends.
@@ -21,7 +21,7 @@ public:
   /// Opens the file at the first call, and leaves its content as it is. Throws FileError.
   Sink& open(const fs::path& path);
 
-  /// As Sink::replace. A pipe is open only meanwhile, so that its reader sees the end.
+  /// Works like Sink::replace. A pipe is closed afterwards, so that its reader sees the end.
   void replace(const fs::path& path, const std::function<void(Sink&)>& fill);
 
 private:

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "gbench/errors.hpp"
 #include "results/burn_table.hpp"
+#include "results/column_choice.hpp"
 #include "results/csv.hpp"
 #include "results/nvbench/nvbench.hpp"
 #include "results/table.hpp"
@@ -83,7 +84,8 @@ Outputs::Outputs(const std::vector<Destination>& destinations, Schema schema, Re
   for (const Destination& destination : destinations) {
     outputs_.push_back({destination.format,
                         destination.path.empty() ? &stdout_ : &opened.open(destination.path),
-                        destination.kept_rows > 0, destination.kept_rows});
+                        destination.kept_rows > 0, destination.kept_rows,
+                        chosen_columns(schema_, destination.columns)});
   }
   // Whatever can take time or be interrupted comes before the first file is touched.
   Context context;
@@ -100,14 +102,20 @@ Outputs::Outputs(const std::vector<Destination>& destinations, Schema schema, Re
         output.format != Format::markdown && !console::is_quiet()) {
       summary_ = make_burn_summary_writer();
     }
+    const TableChoices choices{.report = report,
+                               .columns = output.columns,
+                               .given_options = facts.given_options,
+                               .shows_every_setting =
+                                   report == Report::full || output.format == Format::markdown};
     switch (output.format) {
     case Format::table:
-      output.writer = is_burn && report == Report::all_medians
+      output.writer = is_burn && report == Report::all_medians && output.columns.empty()
                           ? make_burn_table_writer(sink, schema_)
-                          : make_table_writer(sink, schema_, report, facts.benchmarks);
+                          : make_table_writer(sink, schema_, choices, facts.benchmarks);
       break;
     case Format::csv:
-      output.writer = make_csv_writer(sink, schema_, !output.is_continued);
+      output.writer = make_csv_writer(sink, output.columns.empty() ? schema_ : output.columns,
+                                      !output.is_continued);
       break;
     case Format::json:
       output.writer = make_json_writer(sink, schema_, context);
@@ -122,7 +130,7 @@ Outputs::Outputs(const std::vector<Destination>& destinations, Schema schema, Re
       output.writer = nvbench::make_writer(sink, schema_, facts, nvbench::markdown_text);
       break;
     case Format::markdown:
-      output.writer = make_markdown_writer(sink, schema_, report, facts.benchmarks);
+      output.writer = make_markdown_writer(sink, schema_, choices, facts.benchmarks);
       break;
     }
   }

@@ -21,19 +21,21 @@ enum class Format : std::uint8_t {
 
 struct Destination {
   Format format = Format::table;
-  /// Empty for stdout.
+  /// The path is empty for stdout.
   fs::path path{};
-  /// Of a CSV file that is continued.
+  /// The number of rows that a resumed CSV file already has.
   std::int64_t kept_rows = 0;
+  /// The names that --columns gives. Without any, the format chooses.
+  Names columns{};
 };
 
 /// The file that an option names, with {host}, {rank} and {date} expanded. Among several ranks, a
 /// name without {rank} gets it before the extension.
 fs::path expand_file_name(std::string pattern);
 
-/// By the extension.
+/// Returns the format that the file's extension names, if there is one.
 std::optional<Format> known_format(const fs::path& path);
-/// Likewise, but throws UsageError for any other.
+/// Throws UsageError if the file's extension names no format.
 Format format_of_file(const fs::path& path);
 
 std::string host_name();
@@ -49,6 +51,8 @@ struct RunFacts {
   std::vector<const Benchmark*> benchmarks{};
   /// Whether --shard dealt this rank no points.
   bool is_idle_shard = false;
+  /// The names of the options that the user gave.
+  Names given_options{};
 };
 
 /// Every destination of a run. Making one replaces each file by a whole document without rows.
@@ -60,9 +64,9 @@ public:
 
   /// Numbers the row. If one destination fails, the others still get it.
   void add(Row row);
-  /// Likewise, for a row that the continued file already has.
+  /// Works like `add`, for a row that the resumed file already has.
   void add_kept(Row row);
-  /// After the last row: more objects under that key, for the JSON files alone.
+  /// Adds more objects to the JSON files, under that key. Call it after the last row.
   void add_appendix(const std::string& key, const Schema& schema, const std::vector<Row>& rows);
   void finish();
 
@@ -72,6 +76,8 @@ private:
     Sink* sink;
     bool is_continued;
     std::int64_t rows;
+    /// This is empty unless --columns chooses.
+    Schema columns;
     std::unique_ptr<Writer> writer{};
     bool broken = false;
 
@@ -85,7 +91,7 @@ private:
   Sink stdout_;
   OutputFiles own_files_;
   std::vector<Output> outputs_;
-  /// Null unless a burn's summary goes to stderr.
+  /// This is null unless a burn's summary goes to stderr.
   std::unique_ptr<Writer> summary_;
 };
 

@@ -5,33 +5,30 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 #include <utility>
 
 namespace gbench {
 namespace {
 
-using Escape = std::string (*)(const std::string&);
-
 /// Pads a grid's cells to the width of their columns.
 class Columns {
 public:
-  Columns(const Grid& grid, Escape escape) : grid_(grid), escape_(escape) {
+  explicit Columns(const Grid& grid) : grid_(grid) {
     for (const Grid::Heading& heading : grid.headings) {
       titles_.push_back(heading.title);
-      widths_.push_back(std::max<std::size_t>(display_width(escape(heading.title)), 2));
+      widths_.push_back(std::max<std::size_t>(display_width(markdown_text(heading.title)), 2));
     }
     grid.lines([&](const Grid::Line& line) {
       for (std::size_t i = 0; i < line.cells.size(); ++i) {
-        widths_[i] = std::max(widths_[i], display_width(escape(line.cells[i])));
+        widths_[i] = std::max(widths_[i], display_width(markdown_text(line.cells[i])));
       }
     });
   }
 
   [[nodiscard]] Names padded(Names cells) const {
     for (std::size_t i = 0; i < cells.size(); ++i) {
-      const std::string text = escape_(cells[i]);
+      const std::string text = markdown_text(cells[i]);
       const std::string blanks(widths_[i] - display_width(text), ' ');
       cells[i] = grid_.headings[i].numeric ? blanks + text : text + blanks;
     }
@@ -43,93 +40,8 @@ public:
 
 private:
   const Grid& grid_;
-  Escape escape_;
   Names titles_;
   std::vector<std::size_t> widths_;
-};
-
-class TerminalPage : public Page {
-public:
-  explicit TerminalPage(Sink& sink) : sink_(sink) {}
-
-  void title(const std::string& text) override {
-    after_title_ = false;
-    start_block();
-    print(printable(text), Style::strong);
-    after_title_ = true;
-  }
-
-  void facts(const std::vector<Facts>& facts) override {
-    std::size_t indent = 13;
-    for (const Facts& group : facts) {
-      indent = std::max(indent, display_width(group.label) + 4);
-    }
-    if (!facts.empty()) {
-      start_block();
-    }
-    for (const auto& [label, items, style] : facts) {
-      Names pieces;
-      for (const std::string& item : items) {
-        pieces.push_back(printable(item) + (&item == &items.back() ? "" : ","));
-      }
-      print(
-          fmt::format("  {:{}}{}", printable(label), indent - 2, wrap(pieces, indent, page_width)),
-          style);
-    }
-  }
-
-  void grid(const Grid& grid) override {
-    start_block();
-    const Columns columns(grid, [](const std::string& text) { return printable(text); });
-    print(join(columns.titles(), "  "), Style::strong);
-    grid.lines([&](const Grid::Line& line) {
-      Names cells = columns.padded(line.cells);
-      if (line.styled_cell) {
-        cells[*line.styled_cell] = styled(cells[*line.styled_cell], line.style);
-      }
-      print(join(cells, "  "), line.styled_cell ? Style::plain : line.style);
-    });
-  }
-
-  void list(const std::string& caption, const Names& items, Style style) override {
-    start_block();
-    print(printable(caption), Style::strong);
-    for (const std::string& item : items) {
-      print("  " + wrap(split(printable(item), ' '), 4, page_width), style);
-    }
-  }
-
-  void paragraph(const std::string& text, Style style) override {
-    start_block();
-    print(wrap(split(printable(text), ' '), 0, page_width), style);
-  }
-
-private:
-  static constexpr std::size_t page_width = 100;
-
-  void start_block() {
-    if (std::exchange(has_text_, true) && !after_title_) {
-      sink_.write("\n");
-    }
-    after_title_ = false;
-  }
-
-  [[nodiscard]] std::string styled(const std::string& text, Style style) const {
-    constexpr std::array codes{0, 1, 2, 32, 33, 31};
-    return style == Style::plain || !colour_
-               ? text
-               : fmt::format("\033[{}m{}\033[0m", codes.at(static_cast<std::size_t>(style)), text);
-  }
-
-  void print(std::string text, Style style) const {
-    text.erase(text.find_last_not_of(' ') + 1);
-    sink_.write(styled(text, style) + '\n');
-  }
-
-  Sink& sink_;
-  bool colour_ = sink_.wants_colour();
-  bool has_text_ = false;
-  bool after_title_ = false;
 };
 
 class MarkdownPage : public Page {
@@ -150,7 +62,7 @@ public:
   }
 
   void grid(const Grid& grid) override {
-    const Columns columns(grid, markdown_text);
+    const Columns columns(grid);
     Names rules;
     for (const Grid::Heading& heading : grid.headings) {
       rules.push_back(std::string(columns.width(rules.size()) - 1, '-') +
@@ -194,10 +106,6 @@ Grid grid_of(std::vector<Grid::Heading> headings, std::vector<Grid::Line> lines)
   return {std::move(headings), [lines = std::move(lines)](const Grid::Visitor& visit) {
             std::ranges::for_each(lines, visit);
           }};
-}
-
-std::unique_ptr<Page> make_terminal_page(Sink& sink) {
-  return std::make_unique<TerminalPage>(sink);
 }
 
 std::unique_ptr<Page> make_markdown_page(Sink& sink) {

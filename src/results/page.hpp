@@ -16,6 +16,12 @@ struct Grid {
   struct Heading {
     std::string title;
     bool numeric = false;
+    /// A narrow terminal leaves out the highest ranks first, and never rank 0.
+    int rank = 0;
+    /// It says what a line is about. A table that is printed in parts repeats it in each.
+    bool is_key = false;
+    /// It is the last column and holds remarks. One that does not fit goes below its line.
+    bool trails = false;
   };
   struct Line {
     Names cells;
@@ -28,9 +34,11 @@ struct Grid {
   std::vector<Heading> headings;
   /// May be called twice, so that no line has to be kept.
   std::function<void(const Visitor&)> lines;
+  /// How to see the columns that are left out, in a few words.
+  std::string hint = "see --format csv";
 };
 
-/// For lines that are few enough to keep.
+/// Use this for lines that are few enough to keep in memory.
 Grid grid_of(std::vector<Grid::Heading> headings, std::vector<Grid::Line> lines);
 
 /// A labelled list of short items, such as a table's constants.
@@ -55,6 +63,7 @@ public:
   virtual void paragraph(const std::string& text, Style style) = 0;
 };
 
+/// Everything that it prints fits the width of the sink.
 std::unique_ptr<Page> make_terminal_page(Sink& sink);
 std::unique_ptr<Page> make_markdown_page(Sink& sink);
 

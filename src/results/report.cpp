@@ -113,7 +113,7 @@ Schema with_tuples_joined(const Schema& schema) {
     if (column.tuple.empty()) {
       joined.push_back(column);
     } else if (std::ranges::count(joined, column.tuple, &Column::name) == 0) {
-      joined.push_back({column.tuple, column.kind});
+      joined.push_back({.name = column.tuple, .kind = column.kind, .typed = column.typed});
     }
   }
   return joined;

@@ -71,7 +71,7 @@ public:
 
   /// Counts the points in the typed order. All executions of a point share it.
   std::uint64_t point = 0;
-  /// Only with --keep-samples.
+  /// This is empty without --keep-samples.
   std::vector<double> samples;
   /// It has failed through a fault in the user's input, which the exit code is to say.
   bool is_usage_error = false;

@@ -1,5 +1,6 @@
 #include "results/side_by_side.hpp"
 
+#include "base/geometric_mean.hpp"
 #include "base/text.hpp"
 
 #include <fmt/core.h>
@@ -33,19 +34,6 @@ Names problem_of(const Row& line, const Schema& schema, bool with_name) {
   }
   return cells;
 }
-
-struct GeometricMean {
-  double sum_of_logarithms = 0;
-  int count = 0;
-
-  void add(double number) {
-    if (number > 0) {
-      sum_of_logarithms += std::log(number);
-      ++count;
-    }
-  }
-  [[nodiscard]] double value() const { return std::exp(sum_of_logarithms / count); }
-};
 
 } // namespace
 
@@ -130,30 +118,35 @@ Names SideBySide::means() const {
   struct Means {
     GeometricMean rate;
     GeometricMean ratio;
-    int lines = 0;
+    std::size_t lines = 0;
   };
   std::map<std::string, Means> means;
   std::string unit;
   replay([&](const Row& line) {
     Means& own = means[spool_ ? line.text(name_column) : short_name(line.text(column::benchmark))];
     ++own.lines;
-    own.rate.add(line.number(averaged->name));
-    own.ratio.add(line.number(against_vendor));
+    if (const double rate = line.number(averaged->name); rate > 0) {
+      own.rate.add(rate);
+    }
+    if (const double ratio = line.number(against_vendor); ratio > 0) {
+      own.ratio.add(ratio);
+    }
     unit = std::max(unit, line.text(unit_column_of(averaged->name)));
   });
   Names sentences;
   for (const std::string& path : paths_) {
     const auto& [rate, ratio, lines] = means[short_name(path)];
-    if (lines < 2 || rate.count == 0) {
+    if (lines < 2 || rate.count() == 0) {
       continue;
     }
     std::string text =
         fmt::format("{}: {:.1f} {} over {}{} points", short_name(path), rate.value(), unit,
-                    rate.count, rate.count == lines ? "" : fmt::format(" of {}", lines));
-    if (ratio.count > 0 && !vendors_.contains(path)) {
+                    rate.count(), rate.count() == lines ? "" : fmt::format(" of {}", lines));
+    if (ratio.count() > 0 && !vendors_.contains(path)) {
       text += fmt::format(", {:.2f}× vendor", ratio.value());
-      text +=
-          ratio.count == rate.count ? "" : fmt::format(" on the {} that both have", ratio.count);
+      text += ratio.count() == rate.count()
+                  ? ""
+                  : fmt::format(" on the {} that both have", ratio.count());
     }
     sentences.push_back(text);
   }

@@ -19,7 +19,7 @@ public:
 private:
   struct Entry {
     std::size_t problem;
-    /// Infinite for a line without one.
+    /// The time is infinite for a line that has none.
     double time;
     Spool::Place place;
   };

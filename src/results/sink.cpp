@@ -129,6 +129,10 @@ bool Sink::wants_colour() const {
   return console::wants_colour(descriptor_);
 }
 
+std::optional<std::size_t> Sink::width() const {
+  return is_own_file_ ? std::nullopt : console::width_of(descriptor_);
+}
+
 void Sink::put(std::string_view text) {
   while (!text.empty()) {
     const ssize_t written = ::write(descriptor_, text.data(), text.size());

@@ -2,6 +2,7 @@
 
 #include "base/files.hpp"
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -10,7 +11,7 @@ namespace gbench {
 /// An unbuffered destination: what has been written survives the process being killed.
 class Sink {
 public:
-  /// stdout.
+  /// This sink writes to stdout.
   Sink();
   /// Makes the folders above the file, and locks it where the file system can. Its content stays
   /// until the first write, and a new file that is never written is removed again. Throws FileError
@@ -36,6 +37,8 @@ public:
   void start_over() { position_ = 0; }
 
   [[nodiscard]] bool wants_colour() const;
+  /// The width that lines must fit, if there is one.
+  [[nodiscard]] std::optional<std::size_t> width() const;
 
 private:
   Sink(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {}

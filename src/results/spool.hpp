@@ -22,11 +22,11 @@ public:
   Place add(const Row& row);
   [[nodiscard]] Row at(Place place) const;
   void replay(const RowVisitor& visit) const;
-  /// In the order of Row::point, which brings a point's executions together.
+  /// Visits the rows in the order of Row::point, which brings a point's executions together.
   void replay_by_point(const RowVisitor& visit) const;
 
 private:
-  /// False at the end of the file.
+  /// Returns false at the end of the file.
   bool read_next(Row& row) const;
 
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;

@@ -17,7 +17,7 @@ struct LineGroup {
   std::vector<Row> lines{};
 };
 
-/// Of the lines that have all of the options `across`, in the order in which they come.
+/// Groups the lines that have all of the options `across`, and keeps their order.
 std::vector<LineGroup> groups_across(const Schema& schema, const RowSource& lines,
                                      const Names& across) {
   std::vector<LineGroup> groups;

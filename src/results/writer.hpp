@@ -16,7 +16,7 @@ public:
   virtual ~Writer() = default;
 
   virtual void add(const Row& row) = 0;
-  /// As in Outputs. Most formats have no place for it.
+  /// See Outputs::add_appendix. Most formats have no place for an appendix.
   virtual void add_appendix(const std::string& /*key*/, const Schema& /*schema*/,
                             const std::vector<Row>& /*rows*/) {}
   virtual void finish() {}

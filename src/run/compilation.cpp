@@ -42,7 +42,7 @@ NamedPoint compiler_options_of(const Point& point) {
 
 /// A worker ends a compiler that is a program of its own. This later limit is for one that is a
 /// library within the worker.
-double compiling_patience() {
+double compile_time_limit() {
   return compile_seconds() + 2;
 }
 
@@ -127,7 +127,7 @@ const Compilation::Entry& Compilation::start(const CheckedPoint& checked, const 
     std::unique_ptr<Worker> worker = take_worker();
     worker->send(order::Compile{checked.device.backend, compiler_options_of(point), program,
                                 std::move(source)},
-                 compiling_patience());
+                 compile_time_limit());
     running_.push_back({std::move(worker), name, compiler.name, program});
   }
   return entries_[name] = {cached.value_or(""), ""};

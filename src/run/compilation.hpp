@@ -7,7 +7,7 @@
 
 namespace gbench {
 
-/// How many compilers run at once.
+/// Returns how many compilers run at once.
 std::size_t most_compilers();
 
 /// Fills the kernel cache, with a worker process for each core. A compiler that crashes or prints
@@ -21,7 +21,7 @@ public:
 
   /// Starts on those of the point's programs that the cache lacks. Waits while all cores are busy.
   void start(const Benchmark& benchmark, const CheckedPoint& checked);
-  /// Likewise, but returns false in place of waiting.
+  /// Does the same as `start`, but returns false if it would have to wait.
   bool start_without_waiting(const Benchmark& benchmark, const CheckedPoint& checked);
   /// Waits for all that was started, and ends the workers.
   void finish();

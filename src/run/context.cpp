@@ -60,7 +60,7 @@ Names openmp_settings() {
 
 } // namespace
 
-void Equipment::add(const Benchmark& benchmark, const CheckedPoint& checked) {
+void Inventory::add(const Benchmark& benchmark, const CheckedPoint& checked) {
   if (checked.backend == nullptr) {
     return;
   }
@@ -75,7 +75,7 @@ void Equipment::add(const Benchmark& benchmark, const CheckedPoint& checked) {
   }
 }
 
-Context run_context(const Names& command_line, const Equipment& equipment, Machine& machine) {
+Context run_context(const Names& command_line, const Inventory& inventory, Machine& machine) {
   Context context{{"/command-line", command_line},
                   {"/date", command_date()},
                   {"/host", host_name()},
@@ -84,13 +84,13 @@ Context run_context(const Names& command_line, const Equipment& equipment, Machi
   add_topology(context);
   context.emplace_back("/gpus", Names{});
   int gpus = 0;
-  for (const auto& [key, device] : equipment.devices) {
+  for (const auto& [key, device] : inventory.devices) {
     if (device.kind == DeviceKind::gpu) {
       add_gpu(context, fmt::format("/gpus/{}", gpus++), device);
     }
   }
   Names compilers;
-  for (const auto& [name, ask_version] : equipment.compilers) {
+  for (const auto& [name, ask_version] : inventory.compilers) {
     try {
       compilers.push_back(ask_version());
     } catch (const PointFailure&) {

@@ -18,7 +18,7 @@ bool wants_usual_counters(const Point& point) {
   return point.value_or(options::counters, false);
 }
 
-/// The first is each kernel's duration. None are wanted if it is empty.
+/// The first metric is each kernel's duration. The list is empty if no metric is wanted.
 Names metrics_of(const Point& point) {
   Names wanted = point.value_or(options::metrics, {});
   if (wants_usual_counters(point)) {
@@ -32,8 +32,8 @@ Names metrics_of(const Point& point) {
   return metrics;
 }
 
-/// One value for a launch of several kernels. Counts add up, and a rate or a share is the mean in
-/// which each kernel weighs as much as it lasts.
+/// Combines the values of a launch of several kernels. Counts add up, and a rate or a share is the
+/// mean in which each kernel weighs as much as it lasts.
 double over_kernels(const std::vector<CounterReader::KernelCounts>& kernels,
                     const std::string& metric, std::size_t position) {
   const bool is_count = std::ranges::any_of(std::array{".sum", ".avg", ".min", ".max"},

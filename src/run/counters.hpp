@@ -1,6 +1,6 @@
 #pragma once
 
-// What --counters and --metrics add to a row.
+// This file adds the columns of --counters and --metrics to a row.
 
 #include "backends/backend.hpp"
 #include "results/row.hpp"
@@ -10,7 +10,7 @@ namespace gbench {
 /// Throws InvalidPoint where the point asks for counters, and can have none.
 void check_counter_options(const Point& point, const DeviceInfo& device);
 
-/// The result columns that the point's options ask for.
+/// Returns the result columns that the point's options ask for.
 Schema counter_columns(const Point& point);
 
 /// The counters of one case. Where they cannot be read, a note says why, once for each process.

@@ -13,14 +13,15 @@
 namespace gbench {
 namespace {
 
-/// It allows for a slow kernel on a large problem, and for a framework that compiles in its first
-/// launch.
-double default_patience(const Plan& plan) {
+/// The limit allows for a slow kernel on a large problem, and for a framework that compiles in its
+/// first launch.
+double default_time_limit(const Plan& plan) {
   constexpr double slowest_bytes_per_second = 100e6;
   // A profiler replays its launch, and a debugger stops it.
   return plan.point.value_or(options::profile, false)
              ? HUGE_VAL
-             : usual_patience + (static_cast<double>(plan.memory_bytes) / slowest_bytes_per_second);
+             : default_hang_seconds +
+                   (static_cast<double>(plan.memory_bytes) / slowest_bytes_per_second);
 }
 
 order::SetUp set_up_order(const Assignment& point, Images images) {
@@ -47,7 +48,7 @@ struct Member {
   /// Tells apart the members that share a device.
   int copy = 0;
   Images images{};
-  /// Null unless the point is set up in it.
+  /// This is null unless the point is set up in it.
   Worker* worker = nullptr;
   std::vector<double> waiting_seconds{};
   /// The point could not be compiled or set up, so all of its remaining cases fail.
@@ -89,10 +90,10 @@ public:
     }
     set_up(present);
     measure(position, those(present, [](const Member& one) { return !one.failure; }));
-    const bool had_company =
+    const bool ran_together =
         those(present, [](const Member& one) { return one.has_samples(); }).size() > 1;
     for (Member* member : present) {
-      deliver(*member, position, had_company);
+      deliver(*member, position, ran_together);
     }
     if (is_process_spoiled_) {
       throw Error("with --profile kernels run in gbench's own process, so the sweep ends here; the "
@@ -106,7 +107,7 @@ public:
     std::vector<Worker*> workers;
     for (Member& member : members_) {
       if (member.worker != nullptr) {
-        member.worker->send(order::Release{}, set_up_patience(member));
+        member.worker->send(order::Release{}, set_up_time_limit(member));
         members.push_back(&member);
         workers.push_back(member.worker);
       }
@@ -136,10 +137,10 @@ private:
     }
   }
 
-  [[nodiscard]] double set_up_patience(const Member& member) const {
+  [[nodiscard]] double set_up_time_limit(const Member& member) const {
     const bool is_gpu = member.point.checked.device.kind == DeviceKind::gpu;
     return is_gpu && executor_.gpu_set_up_seconds ? *executor_.gpu_set_up_seconds
-                                                  : default_patience(member.plan());
+                                                  : default_time_limit(member.plan());
   }
 
   void set_up(Members members) {
@@ -158,7 +159,7 @@ private:
         // --hang-timeout is about launches, and may be far shorter than filling the arrays.
         member->worker->send(
             set_up_order(member->point, member->images),
-            std::max(executor_.hang_seconds.value_or(0), set_up_patience(*member) + code.seconds),
+            std::max(executor_.hang_seconds.value_or(0), set_up_time_limit(*member) + code.seconds),
             code.name);
         if (const std::optional<int> peer = member->plan().peer) {
           executor_.workers.note_peer(member->point.checked.device, member->copy, *peer);
@@ -178,19 +179,19 @@ private:
   }
 
   /// Only the kernel's own waiting is known beforehand.
-  [[nodiscard]] double patience_for(const Member& member, std::size_t position) const {
+  [[nodiscard]] double time_limit_for(const Member& member, std::size_t position) const {
     // A batch of long launches has two, and verifying may take two more.
     constexpr double launches = 4;
-    return std::max(executor_.hang_seconds.value_or(default_patience(member.plan())),
+    return std::max(executor_.hang_seconds.value_or(default_time_limit(member.plan())),
                     2 * sampling_of(member.plan().point).recovery_delay) +
            (launches * member.waiting_seconds.at(position));
   }
 
   void measure(std::size_t position, Members members) {
     for (Member* member : members) {
-      const double patience = patience_for(*member, position);
+      const double time_limit = time_limit_for(*member, position);
       order::Measure order{.position = position,
-                           .heartbeat_seconds = Worker::heartbeat_for(patience),
+                           .heartbeat_seconds = Worker::heartbeat_for(time_limit),
                            .keeps_samples = executor_.keeps_samples,
                            .together = members.size() > 1,
                            .own_contexts =
@@ -198,14 +199,15 @@ private:
       if (trial_) {
         order.is_trial = true;
         order.timeout = trial_->timeout;
-        order.give_up_above = trial_->hopeless.empty() ? HUGE_VAL : trial_->hopeless[position];
+        order.give_up_above =
+            trial_->give_up_above.empty() ? HUGE_VAL : trial_->give_up_above[position];
       }
-      member->worker->send(order, patience);
+      member->worker->send(order, time_limit);
     }
-    const auto report_interval = [&, had_company = members.size() > 1](const Member& member,
-                                                                       reply::Measured interval) {
+    const auto report_interval = [&, ran_together = members.size() > 1](const Member& member,
+                                                                        reply::Measured interval) {
       Row row = row_of(member, position, std::move(interval));
-      row.set(column::together, had_company);
+      row.set(column::together, ran_together);
       member.point.finished(position, std::move(row));
     };
     // A member that has failed or finished holds up no barrier.
@@ -215,7 +217,7 @@ private:
         return std::holds_alternative<reply::AtBarrier>(one.reply);
       });
       for (Member* member : members) {
-        member->worker->send(order::Proceed{}, patience_for(*member, position));
+        member->worker->send(order::Proceed{}, time_limit_for(*member, position));
       }
     }
   }
@@ -229,7 +231,8 @@ private:
       auto [place, reply] = Worker::receive_any(workers);
       if (auto* interval = std::get_if<reply::Interval>(&reply)) {
         report_interval(*members[place], std::move(interval->measured));
-        // Or a device with very short intervals would keep the others from being heard.
+        // Otherwise a device with very short intervals would keep the others' replies from being
+        // read.
         std::ranges::rotate(members, members.begin() + 1);
       } else {
         take_reply(*members[place], std::move(reply));
@@ -263,7 +266,7 @@ private:
     return row;
   }
 
-  void deliver(Member& member, std::size_t position, bool had_company) {
+  void deliver(Member& member, std::size_t position, bool ran_together) {
     Row row;
     if (auto* measured = std::get_if<reply::Measured>(&member.reply);
         measured != nullptr && !member.failure) {
@@ -281,7 +284,7 @@ private:
     }
     // A rate that was measured alone must not pass for one under load, whatever was planned.
     if (row.is_ok()) {
-      row.set(column::together, had_company);
+      row.set(column::together, ran_together);
     }
     // Saving comes first, since --resume takes a row to mean that its point is done.
     try {
@@ -303,7 +306,7 @@ private:
   void save(Member& member, std::size_t position) {
     const fs::path path = saved_file(member.plan());
     executor_.files.replace(path, [&](Sink& file) {
-      member.worker->send(order::Save{position}, default_patience(member.plan()));
+      member.worker->send(order::Save{position}, default_time_limit(member.plan()));
       await_replies({&member});
       while (std::holds_alternative<reply::Text>(member.reply)) {
         file.write(std::get<reply::Text>(member.reply).text);

@@ -15,7 +15,7 @@ struct Assignment {
   /// Gets one row for each case that is run, with its position in the plan, whatever becomes of it.
   /// A burn gives one for each interval.
   std::function<void(std::size_t position, Row)> finished;
-  /// Comes before the row of a case that has ended its worker.
+  /// This is called before the row of a case that has ended its worker.
   std::function<void()> worker_lost = [] {};
   /// Gets the reason if freeing the point's data fails. If it is empty, a warning says so.
   std::function<void(const std::string&)> release_failed{};
@@ -23,9 +23,9 @@ struct Assignment {
 
 /// A measurement that only serves a search, and so has no batches.
 struct Trial {
-  /// For each case, or none. One that is slower is dropped after a few samples, unverified: its row
-  /// is skipped, and has a rough time.
-  std::vector<double> hopeless{};
+  /// This has a limit for each case, or is empty. A slower case is dropped after a few samples,
+  /// unverified. Its row is skipped, and has a rough time.
+  std::vector<double> give_up_above{};
   double timeout = std::numeric_limits<double>::infinity();
 };
 
@@ -34,7 +34,7 @@ struct Executor {
   Workers& workers;
   Compilation& compilation;
   OutputFiles& files;
-  /// As --hang-timeout gave it.
+  /// The value of --hang-timeout.
   std::optional<double> hang_seconds;
   bool keeps_samples = false;
   /// If it is set, it limits setting up and releasing a GPU's point.

@@ -16,7 +16,7 @@
 namespace gbench {
 namespace {
 
-/// The back end that the options name or imply, or nothing.
+/// Returns the back end that the options name or imply, or nothing.
 std::string named_backend(const Point& point) {
   std::string name = point.value_or(options::backend, "");
   const auto follow = [&](const Text& option, const std::string& implied) {
@@ -266,7 +266,7 @@ CheckedPoint Job::check(Point point) const {
   return plan_for(std::move(point), std::move(device));
 }
 
-/// Without waiting for a GPU to open. All of its memory is taken to be free.
+/// Describes the device without waiting for a GPU to open. All of its memory is taken to be free.
 DeviceInfo Job::listed_device(const Point& point) const {
   if (mode_ == Mode::measure) {
     for (DeviceInfo device : machine_->devices(backend_for(point))) {
@@ -279,7 +279,7 @@ DeviceInfo Job::listed_device(const Point& point) const {
   return device_for(point);
 }
 
-std::optional<CheckedPoint> Job::foresee(std::uint64_t index) const {
+std::optional<CheckedPoint> Job::check_provisionally(std::uint64_t index) const {
   try {
     const Point typed = point(index);
     check_bounds(typed);
@@ -289,7 +289,7 @@ std::optional<CheckedPoint> Job::foresee(std::uint64_t index) const {
   }
 }
 
-/// Has no plan yet.
+/// The result has no plan yet.
 CheckedPoint Job::with_backend(Point& point, DeviceInfo device) const {
   if (std::ranges::count(benchmark_->parameters, &options::memory_node) > 0) {
     device.numa_nodes = numa_nodes();

@@ -10,17 +10,17 @@ namespace gbench {
 
 enum class Mode : std::uint8_t { measure, compile_only, list_points };
 
-/// The options that every benchmark on this kind of device has, after its own.
+/// Returns the options that every benchmark on this kind of device has, after its own.
 Parameters device_parameters(DeviceKind kind);
-/// Those of either kind that decide how a program is compiled.
+/// Returns the options of either kind of device that decide how a program is compiled.
 const Parameters& compiler_parameters();
-/// Those of its device that this benchmark has, and likewise the measuring ones.
+/// These return the device's options and the measuring options that this benchmark has.
 Parameters device_parameters(const Benchmark& benchmark);
 Parameters measuring_parameters(const Benchmark& benchmark);
-/// The benchmark's own, and those two.
+/// Returns the benchmark's own options, its device's, and the measuring ones.
 Parameters parameters_of(const Benchmark& benchmark);
 
-/// The words that run the benchmark from a shell, without `gbench`.
+/// Returns the words that run the benchmark from a shell, without `gbench`.
 std::string typed_path(const Benchmark& benchmark);
 
 /// A valid point, with the back end and device that it will use.
@@ -42,26 +42,26 @@ public:
   [[nodiscard]] std::uint64_t size() const { return sweep_.size(); }
   [[nodiscard]] Point point(std::uint64_t index) const { return sweep_.point(index); }
 
-  /// The same point on each device of the sweep.
+  /// Returns the same point on each device of the sweep.
   [[nodiscard]] std::vector<std::uint64_t> on_each_device(std::uint64_t index) const;
 
-  /// The same point with the first of the sweep's rivals.
+  /// Returns the same point with the first of the sweep's rivals.
   [[nodiscard]] std::uint64_t first_rival(std::uint64_t index) const;
 
-  /// The path and the swept options, for messages.
+  /// Returns the path and the swept options, for messages.
   [[nodiscard]] std::string describe(std::uint64_t index) const;
 
   /// Chooses every unset option. Throws InvalidPoint or NoDevice.
   [[nodiscard]] CheckedPoint check(Point point) const;
 
-  /// The point as it will most likely be, without waiting for its GPU to open and tell its free
-  /// memory. Nothing if it is invalid.
-  [[nodiscard]] std::optional<CheckedPoint> foresee(std::uint64_t index) const;
+  /// Returns the point as it will most likely be, without waiting for its GPU to open and report
+  /// its free memory. Returns nothing if the point is invalid.
+  [[nodiscard]] std::optional<CheckedPoint> check_provisionally(std::uint64_t index) const;
 
   /// Whether the value that is at fault was gbench's choice, as part of a DeviceRange.
   [[nodiscard]] bool has_chosen(const Unsupported& point) const;
 
-  /// The back end and the device alone. Throws likewise.
+  /// Finds only the back end and the device. Throws InvalidPoint or NoDevice.
   [[nodiscard]] DeviceInfo device_for(const Point& point) const;
 
 private:

@@ -17,7 +17,8 @@ bool has_column(const Schema& schema, const std::string& name) {
   return std::ranges::count(schema, name, &Column::name) > 0;
 }
 
-/// Such as --kernels, which says which rows there are, and nothing about any of them.
+/// Whether the column is an option such as --kernels, which selects the rows and describes none of
+/// them.
 bool lists_rows(const std::vector<Job>& jobs, const Column& column) {
   return std::ranges::any_of(jobs, [&](const Job& job) {
     return std::ranges::any_of(job.benchmark().parameters, [&](const Parameter* parameter) {

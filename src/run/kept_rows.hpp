@@ -15,7 +15,7 @@ namespace gbench {
 struct EarlierRun {
   fs::path file;
   Schema columns;
-  /// They wait in a temporary file, so that a long sweep's memory stays flat.
+  /// The rows are kept in a temporary file, so that a long sweep's memory stays flat.
   std::shared_ptr<Spool> rows = std::make_shared<Spool>();
   std::vector<Spool::Place> places{};
 
@@ -36,16 +36,16 @@ public:
   [[nodiscard]] std::int64_t size() const { return static_cast<std::int64_t>(earlier_.size()); }
 
   [[nodiscard]] bool has_all(const std::vector<Row>& planned) const;
-  /// The row with the same name, execution, options and device model.
+  /// Takes the row with the same name, execution, options and device model.
   std::optional<Row> take(const Row& planned);
-  /// For --tune: all the rows of the search whose defaults are `planned`, or none.
+  /// Takes all rows of the --tune search whose defaults are `planned`, or none.
   std::vector<Row> take_search(const std::vector<Row>& planned);
 
-  /// Tells of the rows that no point has taken.
+  /// Warns of the rows that no point has taken.
   void warn_of_unmatched_rows() const;
 
 private:
-  /// With the types that a new row's cells have.
+  /// Returns the row with the types that a new row's cells have.
   [[nodiscard]] Row typed_row(std::size_t place) const;
   [[nodiscard]] std::size_t identity(const Row& row) const;
   void rewrite(const Schema& schema, OutputFiles& files);
@@ -54,9 +54,9 @@ private:
   EarlierRun earlier_{.file = {}, .columns = {}, .rows = nullptr};
   Names identifying_columns_;
   Names problem_columns_;
-  /// Only of a benchmark that is made at run time.
+  /// Only a benchmark that is made at run time has these.
   Names numeric_columns_;
-  /// By the benchmark's path.
+  /// The key is the benchmark's path.
   std::map<std::string, std::set<std::string>> real_options_;
   std::multimap<std::size_t, std::size_t> place_of_identity_;
   std::size_t taken_ = 0;

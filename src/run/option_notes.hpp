@@ -18,7 +18,8 @@ public:
 private:
   const Request& request_;
   Names notes_;
-  /// By the name of a typed option: why it is idle, or nothing once it has acted at a point.
+  /// For each typed option's name, this says why it is idle, or nothing once it has acted at a
+  /// point.
   std::map<std::string, std::optional<std::string>> reasons_;
   std::uint64_t points_ = 0;
 };

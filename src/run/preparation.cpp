@@ -45,7 +45,7 @@ int list_points(const Request& request, const Steps& steps, Machine& machine) {
 
 int compile_points(const Request& request, const Steps& steps, Compilation& compilation) {
   compile_ahead(steps, compilation, [](const Step&) { return true; });
-  Troubles troubles(request.skip_failures);
+  StatusReporter reporter(request.skip_failures);
   CodePrinter code;
   std::set<std::string> compiled;
   std::uint64_t failed = 0;
@@ -58,10 +58,10 @@ int compile_points(const Request& request, const Steps& steps, Compilation& comp
           compiled.insert(file);
         }
       } else {
-        troubles.report(step.describe(), status::skipped, step.why_invalid);
+        reporter.report(step.describe(), status::skipped, step.why_invalid);
       }
     } catch (const PointFailure& error) {
-      troubles.report(step.describe(), status::failed, error.what());
+      reporter.report(step.describe(), status::failed, error.what());
       ++failed;
     }
   });
@@ -69,7 +69,7 @@ int compile_points(const Request& request, const Steps& steps, Compilation& comp
     console::note(
         fmt::format("{} programs are ready in {}", compiled.size(), cache_folder().string()));
   }
-  return troubles.exit_code();
+  return reporter.exit_code();
 }
 
 void begin_compiling(const Job& job, Compilation& compilation) {
@@ -77,7 +77,7 @@ void begin_compiling(const Job& job, Compilation& compilation) {
   for (std::uint64_t index = 0;
        job.benchmark().device == DeviceKind::gpu && index < std::min(job.size(), most_points);
        ++index) {
-    if (const std::optional<CheckedPoint> likely = job.foresee(index);
+    if (const std::optional<CheckedPoint> likely = job.check_provisionally(index);
         likely && !compilation.start_without_waiting(job.benchmark(), *likely)) {
       return;
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-// What is done with a sweep's points short of measuring them.
+// These functions list and compile a sweep's points without measuring them.
 
 #include "run/compilation.hpp"
 #include "run/steps.hpp"
@@ -9,7 +9,7 @@
 
 namespace gbench {
 
-/// --list-points and --compile-only. Both return the exit code.
+/// These implement --list-points and --compile-only. Both return the exit code.
 int list_points(const Request& request, const Steps& steps, Machine& machine);
 int compile_points(const Request& request, const Steps& steps, Compilation& compilation);
 
@@ -20,7 +20,7 @@ void begin_compiling(const Job& job, Compilation& compilation);
 void compile_ahead(const Steps& steps, Compilation& compilation,
                    const std::function<bool(const Step&)>& wanted);
 
-/// --print-code, which shows each source once.
+/// Implements --print-code, which shows each source once.
 class CodePrinter {
 public:
   void print(const Step& step);

@@ -16,7 +16,7 @@ public:
   /// `part` of the current step is done.
   void show(double part, const std::string& activity) const;
   void advance() { ++done_; }
-  /// For a step that took no time, and so says nothing of the time left.
+  /// Counts a step that took no time, and so says nothing of the time left.
   void skip() {
     ++done_;
     ++skipped_;

@@ -9,10 +9,10 @@ namespace gbench {
 namespace {
 
 RunFacts facts_of(const Request& request, const Steps& steps, Machine& machine) {
-  const Equipment& equipment = steps.equipment();
+  const Inventory& inventory = steps.inventory();
   RunFacts facts{.context =
                      [&] {
-                       Context context = run_context(request.command_line, equipment, machine);
+                       Context context = run_context(request.command_line, inventory, machine);
                        context.emplace_back("/warnings", request.warnings);
                        if (request.shard) {
                          context.emplace_back("/shard-points",
@@ -21,10 +21,19 @@ RunFacts facts_of(const Request& request, const Steps& steps, Machine& machine) 
                        return context;
                      },
                  .command_line = request.command_line};
-  for (const auto& [key, device] : equipment.devices) {
+  for (const auto& [key, device] : inventory.devices) {
     facts.devices.push_back(device);
   }
   std::ranges::transform(request.tasks, std::back_inserter(facts.benchmarks), &Task::benchmark);
+  std::ranges::transform(request.settings, std::back_inserter(facts.given_options), &Setting::name);
+  for (const Benchmark* benchmark : facts.benchmarks) {
+    // The user wrote the problem in a kernel file, so its defaults count as given.
+    for (const auto& option : benchmark->own_options) {
+      if (option->role == Role::problem) {
+        facts.given_options.push_back(option->name);
+      }
+    }
+  }
   facts.is_idle_shard = request.shard && steps.size() == 0;
   return facts;
 }
@@ -41,17 +50,17 @@ std::vector<Destination> destinations_of(const Request& request, std::int64_t ke
 
 } // namespace
 
-void Troubles::report(const std::string& place, const std::string& state, const std::string& reason,
-                      int failure_code) {
+void StatusReporter::report(const std::string& place, const std::string& state,
+                            const std::string& reason, int failure_code) {
   if (state == status::wrong) {
     exit_code_ = exit_code::wrong_result;
   } else if (state == status::failed && !skip_failures_) {
     exit_code_ = std::max(exit_code_, failure_code);
   }
-  // The cases of one point often share their fate, and once is enough to say so.
+  // The cases of one point often fail in the same way, and it is enough to say so once.
   const std::string message = fmt::format("{}: {}: {}", place, state, reason);
-  const std::string& news = state == status::skipped ? reason : message;
-  if (std::exchange(last_news_, news) == news) {
+  const std::string& reported = state == status::skipped ? reason : message;
+  if (std::exchange(last_reported_, reported) == reported) {
     return;
   }
   // A sweep over tuning options may skip thousands of points.
@@ -69,7 +78,7 @@ Recorder::Recorder(const Request& request, const Steps& steps, Machine& machine,
                    OutputFiles* files, std::int64_t kept_rows)
     : request_(request), outputs_(destinations_of(request, kept_rows), std::move(schema),
                                   request.report, facts_of(request, steps, machine), files),
-      troubles_(request.skip_failures) {}
+      reporter_(request.skip_failures) {}
 
 void Recorder::record(const Step& step, Row row) {
   row.set(request_.tags);
@@ -88,9 +97,9 @@ void Recorder::note(const Step& step, Row& row, const std::string& origin) {
     row.set(column::together, step.together);
   }
   const std::string state = row.text(column::status);
-  if (state != status::ok && request_.reports_troubles) {
+  if (state != status::ok && request_.reports_statuses) {
     const std::string name = state == status::wrong ? ": " + row.text(column::name) : "";
-    troubles_.report(step.describe() + name + origin, state, row.text(column::reason),
+    reporter_.report(step.describe() + name + origin, state, row.text(column::reason),
                      row.is_usage_error ? exit_code::usage : exit_code::failure);
   } else if (row[column::throttled] == Value{true} && origin.empty()) {
     console::note(fmt::format("warning: {}: {} ran with the clock under --throttle-threshold; "
@@ -110,7 +119,7 @@ int Recorder::finish_after(const std::function<void()>& work) {
     throw;
   }
   outputs_.finish();
-  return troubles_.exit_code();
+  return reporter_.exit_code();
 }
 
 } // namespace gbench

@@ -5,10 +5,10 @@
 
 namespace gbench {
 
-/// Tells of the points that are not ok on stderr, and works out the exit code.
-class Troubles {
+/// Reports the points that are not ok on stderr, and works out the exit code.
+class StatusReporter {
 public:
-  explicit Troubles(bool skip_failures) : skip_failures_(skip_failures) {}
+  explicit StatusReporter(bool skip_failures) : skip_failures_(skip_failures) {}
 
   void report(const std::string& place, const std::string& state, const std::string& reason,
               int failure_code = exit_code::failure);
@@ -16,7 +16,7 @@ public:
 
 private:
   bool skip_failures_;
-  std::string last_news_;
+  std::string last_reported_;
   std::int64_t skips_ = 0;
   int exit_code_ = 0;
 };
@@ -29,10 +29,10 @@ public:
            OutputFiles* files = nullptr, std::int64_t kept_rows = 0);
 
   void record(const Step& step, Row row);
-  /// A row of the file that is resumed, for the other outputs and the exit code.
+  /// Passes a row of the resumed file to the other outputs and the exit code.
   void replay(const Step& step, Row row);
 
-  /// As in Outputs.
+  /// Forwards to Outputs::add_appendix.
   void add_appendix(const std::string& key, const Schema& schema, const std::vector<Row>& rows) {
     outputs_.add_appendix(key, schema, rows);
   }
@@ -46,7 +46,7 @@ private:
 
   const Request& request_;
   Outputs outputs_;
-  Troubles troubles_;
+  StatusReporter reporter_;
 };
 
 } // namespace gbench

@@ -19,7 +19,7 @@ struct Task {
 /// A benchmark command or a suite, as understood.
 struct Request {
   std::vector<Task> tasks{};
-  /// As they were typed.
+  /// The settings as they were typed.
   Settings settings;
   Mode mode = Mode::measure;
   std::vector<Destination> destinations;
@@ -28,11 +28,12 @@ struct Request {
   Report report = Report::all_medians;
   std::int64_t executions = 1;
   bool skip_invalid = false;
-  /// Set for a suite and for a path that ends in `all`, where the user has not named each point.
+  /// This is set for a suite and for a path that ends in `all`, where the user has not named each
+  /// point.
   bool skip_unsupported = false;
   bool skip_failures = false;
   /// Whether stderr tells of each row that is not ok.
-  bool reports_troubles = true;
+  bool reports_statuses = true;
   bool keep_samples = false;
   bool together = false;
   Names command_line;
@@ -40,13 +41,13 @@ struct Request {
   Results tags{};
   /// Only this rank's share of the points is run.
   std::optional<Rank> shard{};
-  /// Set by --tune.
+  /// The value of --tune.
   std::optional<double> tuning_seconds{};
-  /// Set by --hang-timeout.
+  /// The value of --hang-timeout.
   std::optional<double> hang_seconds{};
-  /// Set by --resume, if its file has rows.
+  /// --resume sets this if its file has rows.
   std::optional<EarlierRun> resumed{};
-  /// For the JSON's context.
+  /// These warnings go into the JSON's context.
   Names warnings{};
   /// If set, it gets a copy of every row, for a summary at the end.
   Spool* copy_of_rows = nullptr;

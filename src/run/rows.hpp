@@ -1,6 +1,6 @@
 #pragma once
 
-// From points and measurements to the rows of a result file.
+// These functions turn points and measurements into the rows of a result file.
 
 #include "backends/warning.hpp"
 #include "measure/engine.hpp"
@@ -8,7 +8,7 @@
 
 namespace gbench {
 
-/// The cells that say what ran where. `device` may be null where a point names none.
+/// Returns the cells that say what ran where. `device` may be null where a point names none.
 Row describe_point(const Benchmark& benchmark, const Point& point, const DeviceInfo* device);
 
 Row describe_case(const Benchmark& benchmark, const PlannedCase& planned, const DeviceInfo& device);
@@ -17,7 +17,7 @@ void name_row(Row& row, const PlannedCase& planned);
 
 void add_status(Row& row, const std::string& state, const std::string& reason);
 
-/// Also says each one on stderr, once in a run.
+/// Adds the warnings to the row, and prints each one on stderr once in a run.
 void add_warnings(Row& row, const Warnings& warnings);
 void add_measurement(Row& row, const Benchmark& benchmark, const Point& point, const Case& work,
                      const Measurement& measurement, const DeviceInfo& device,

@@ -43,7 +43,8 @@ void warn_if_unsaved(const Step& step, const Row& kept) {
   }
 }
 
-/// How far the burn that gave this row has come.
+/// Returns the finished share of the burn that gave this row, or nothing if the burn is over or the
+/// row is not a burn's.
 std::optional<double> part_of_burn(const Row& row) {
   const double part = row.number(column::elapsed) / row.number(options::duration.name);
   return part < 1 ? std::optional(part) : std::nullopt;

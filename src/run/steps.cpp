@@ -74,14 +74,14 @@ Steps::Steps(const Request& request, Machine& machine,
   check_sweep_size(static_cast<double>(points_));
   std::ranges::for_each(jobs_, while_gpus_open);
   OptionNotes notes(request);
-  bool has_company = false;
+  bool runs_together = false;
   // Every rank checks the whole sweep, so that all refuse a bad one alike.
   for_each_leader([&](Place leader, bool is_own) {
     for (const Step& step : checked_group(leader)) {
       own_points_ += is_own ? 1 : 0;
-      has_company = has_company || step.together;
+      runs_together = runs_together || step.together;
       if (step.checked) {
-        equipment_.add(step.job.benchmark(), *step.checked);
+        inventory_.add(step.job.benchmark(), *step.checked);
         files_.add(step.checked->plan);
         notes.add(step.job.benchmark(), *step.checked);
         check_run_options(request, step.checked->plan.point);
@@ -89,7 +89,7 @@ Steps::Steps(const Request& request, Machine& machine,
     }
   });
   notes.print();
-  if (request.together && !has_company &&
+  if (request.together && !runs_together &&
       std::ranges::count(request.settings, column::together, &Setting::name) > 0) {
     console::note("each point has one device, so --together has no effect; name several with "
                   "--device");

@@ -18,9 +18,9 @@ struct Step {
   bool together = false;
 
   [[nodiscard]] std::string describe() const { return job.describe(index); }
-  /// For a point that is not valid.
+  /// Returns the row of a point that is not valid.
   [[nodiscard]] Row skipped_row() const;
-  /// Its rows before anything is measured.
+  /// Returns the point's rows as they are before anything is measured.
   [[nodiscard]] std::vector<Row> planned_rows() const;
 };
 
@@ -38,14 +38,14 @@ public:
         const std::function<void(const Job&)>& while_gpus_open);
 
   [[nodiscard]] const std::vector<Job>& jobs() const { return jobs_; }
-  [[nodiscard]] const Equipment& equipment() const { return equipment_; }
+  [[nodiscard]] const Inventory& inventory() const { return inventory_; }
   [[nodiscard]] const SweepFiles& files() const { return files_; }
 
-  /// All three are of this rank's share. This is the number of points.
+  /// Returns the number of points. This function and the next two cover only this rank's share.
   [[nodiscard]] std::uint64_t size() const { return own_points_; }
-  /// In the typed order.
+  /// Visits the points in the typed order.
   void for_each(const Visitor& visit) const;
-  /// In the order that this execution has.
+  /// Visits the groups in the order that this execution has.
   void for_each_group(std::int64_t execution, const std::function<void(const Group&)>& visit) const;
 
 private:
@@ -66,7 +66,7 @@ private:
   std::vector<std::uint64_t> first_numbers_;
   std::uint64_t points_ = 0;
   std::uint64_t own_points_ = 0;
-  Equipment equipment_;
+  Inventory inventory_;
   SweepFiles files_;
 };
 

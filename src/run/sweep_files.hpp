@@ -8,7 +8,7 @@
 
 namespace gbench {
 
-/// Where Case::save writes.
+/// Returns the file that Case::save writes to.
 fs::path saved_file(const Plan& plan);
 
 /// The files that a sweep's points read and write, gathered before any is touched.
@@ -30,7 +30,7 @@ private:
     std::string problem;
   };
 
-  /// All three are by file_identity.
+  /// The keys of all three come from file_identity.
   std::map<std::string, fs::path> results_;
   std::set<std::string> inputs_;
   std::map<std::string, Saved> saved_;

@@ -1,6 +1,6 @@
 #pragma once
 
-// What --telemetry adds to a row.
+// This file adds the columns of --telemetry to a row.
 
 #include "backends/gpu/telemetry.hpp"
 #include "results/row.hpp"
@@ -15,11 +15,12 @@ public:
   /// It does nothing unless the point asks for telemetry.
   RowTelemetry(const Point& point, const DeviceInfo& device);
 
-  /// Comes right before the first sample.
+  /// Call this right before the first sample.
   void start();
-  /// Of the time since then, or since the last call. Throws PointFailure if NVML hangs.
+  /// Returns the telemetry since `start`, or since the last call. Throws PointFailure if NVML
+  /// hangs.
   Results take(double launch_seconds);
-  /// Lets the GPU's later work go unwatched.
+  /// Stops reading the GPU's sensors.
   void stop() { telemetry_.reset(); }
 
 private:

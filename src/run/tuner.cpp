@@ -1,6 +1,7 @@
 #include "run/tuner.hpp"
 
 #include "base/console.hpp"
+#include "base/geometric_mean.hpp"
 #include "base/signals.hpp"
 #include "base/text.hpp"
 #include "gbench/options.hpp"
@@ -24,11 +25,11 @@ const std::string command = "command";
 
 /// The geometric mean over a point's cases, so that each counts alike. NaN unless all are ok.
 double time_of(const Rows& rows) {
-  double logarithms = 0;
+  GeometricMean mean;
   for (const Row& row : rows) {
-    logarithms += std::log(row.number(column::time));
+    mean.add(row.number(column::time));
   }
-  return std::exp(logarithms / static_cast<double>(rows.size()));
+  return mean.value();
 }
 
 /// Positions that differ only in what has no part, or is chosen anew, come to the same thing.
@@ -55,7 +56,8 @@ std::string typed_option(const Parameter& parameter, const Value& value) {
                      shell_word(text));
 }
 
-/// What the user typed, what picks this point from a sweep, and what the search set.
+/// Returns a command with what the user typed, what picks this point from a sweep, and what the
+/// search set.
 std::string command_for(const Job& job, const Point& point, const Point& typed) {
   Names words{"gbench", typed_path(job.benchmark())};
   for (const auto& [parameter, value] : point) {
@@ -87,7 +89,7 @@ public:
     // The two closing measurements are part of the time. They cost what this one did, less
     // compiling.
     reserve_ = std::min(2 * elapsed(), seconds_ / 10);
-    const Found best = search(landscape(), {space_.start(), std::fmin(time_of(first), HUGE_VAL)},
+    const Found best = search(problem(), {space_.start(), std::fmin(time_of(first), HUGE_VAL)},
                               defaults_.plan.point.count(options::seed));
     executor_.compilation.cancel();
     if (!failures_.empty()) {
@@ -110,13 +112,13 @@ private:
 
   [[nodiscard]] bool has_time() const { return elapsed() + reserve_ < seconds_; }
 
-  Landscape landscape() {
+  SearchProblem problem() {
     // A GPU's samples need only one of the cores, so the others compile meanwhile.
     const bool is_gpu = defaults_.device.kind == DeviceKind::gpu;
     return {.sizes = space_.sizes(),
             .is_valid = [this](const Position& position) { return is_worth_trying(position); },
             .measure = [this](const Position& position,
-                              double hopeless) { return trial(position, hopeless); },
+                              double give_up_above) { return trial(position, give_up_above); },
             .has_time = [this] { return has_time(); },
             .prepare = [this](const Position& position) { return prepare(position); },
             .await_one = [this](const auto& positions) { return await_one(positions); },
@@ -151,7 +153,7 @@ private:
 
   struct Attempt {
     Rows rows;
-    /// Those of the rows that were wrong or ended their worker.
+    /// The rows that were wrong or ended their worker.
     Rows faults;
   };
 
@@ -172,8 +174,8 @@ private:
     const auto worker_lost = [&] {
       has_lost_worker = true;
       // One hang would otherwise use up the search's time. Many must still not make it endless.
-      constexpr int most_refunds = 3;
-      start_ += lost_workers_++ < most_refunds ? host_seconds() - case_start : 0;
+      constexpr int most_time_extensions = 3;
+      start_ += lost_workers_++ < most_time_extensions ? host_seconds() - case_start : 0;
     };
     executor_.run(
         {{job_.benchmark(), checked, finished, worker_lost}}, positions,
@@ -192,7 +194,7 @@ private:
     return candidate && !chosen_.contains(settings_in_force(candidate->checked.plan));
   }
 
-  std::optional<double> trial(const Position& position, double hopeless) {
+  std::optional<double> trial(const Position& position, double give_up_above) {
     const std::optional<TuningSpace::Candidate> candidate = space_.at(position);
     if (!candidate) {
       return std::nullopt;
@@ -200,7 +202,7 @@ private:
     tried_.insert(settings_in_force(candidate->checked.plan));
     Trial limits{.timeout = seconds_ / 50};
     for (const double proportion : proportions_) {
-      limits.hopeless.push_back(hopeless * proportion);
+      limits.give_up_above.push_back(give_up_above * proportion);
     }
     const auto [rows, faults] = run_point(candidate->checked, limits);
     const std::string line = command_for(job_, candidate->point, typed_);
@@ -214,7 +216,7 @@ private:
       return std::nullopt;
     }
     // What was dropped is not verified, so its time may guide the search but never win it.
-    return is_verified ? time : std::max(time, hopeless);
+    return is_verified ? time : std::max(time, give_up_above);
   }
 
   void record(Rows rows, const std::string& kind, std::int64_t execution,
@@ -243,7 +245,8 @@ private:
       }
       const Rows before = run_point(defaults_, std::nullopt).rows;
       Rows after = winner ? run_point(winner->checked, std::nullopt).rows : Rows{};
-      // Only now, since --resume takes a default's row to mean that its winner is there too.
+      // The default is recorded only now, since --resume takes its row to mean that the winner's is
+      // there too.
       record(before, variant::untuned, execution, default_line);
       default_is_ok = default_is_ok && std::isfinite(time_of(before));
       if (winner) {
@@ -286,7 +289,7 @@ private:
   /// Each case's time over the point's.
   std::vector<double> proportions_;
   std::set<std::string> tried_;
-  /// Those, and the settings that are being compiled.
+  /// The settings in `tried_`, and those that are being compiled.
   std::set<std::string> chosen_;
   /// The command and the reason, for each setting that has failed without leaving a row.
   Names failures_;

@@ -7,12 +7,12 @@
 namespace gbench {
 
 struct TuningObserver {
-  /// With the share of the time that is used.
+  /// This gets the share of the time that is used, and a description of the trial.
   std::function<void(double, const std::string&)> trying;
   std::function<void(Row)> finished;
 };
 
-/// The columns that --tune adds to a schema.
+/// Adds the columns of --tune to a schema.
 void add_tuning_columns(Schema& schema);
 
 /// Searches for about `seconds`, and then measures the default and the winner in turn, in each of

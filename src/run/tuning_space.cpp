@@ -7,7 +7,8 @@
 namespace gbench {
 namespace {
 
-/// Unset where the cases differ, as STREAM's kernels may, or where the option has no part.
+/// The result is unset where the cases differ, as STREAM's kernels may, or where the option has no
+/// part.
 Value common_choice(const Plan& plan, const Parameter& parameter) {
   const Value& first = plan.cases.front().point.value(parameter);
   const auto agrees = [&](const PlannedCase& one) { return one.point.value(parameter) == first; };

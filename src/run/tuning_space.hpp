@@ -5,7 +5,7 @@
 
 namespace gbench {
 
-/// The benchmark's options that have values to try, and that the settings leave unset.
+/// Returns the benchmark's options that have values to try, and that the settings leave unset.
 Parameters searched_options(const Benchmark& benchmark, const Settings& settings);
 
 /// The values that --tune may give a point's unset options: a dimension for each option, or for
@@ -19,11 +19,11 @@ public:
   [[nodiscard]] const Position& start() const { return start_; }
 
   struct Candidate {
-    /// As it would be typed.
+    /// The point as it would be typed.
     Point point;
     CheckedPoint checked;
   };
-  /// Nothing if the benchmark refuses those values.
+  /// Returns nothing if the benchmark refuses those values.
   [[nodiscard]] std::optional<Candidate> at(const Position& position) const;
 
 private:

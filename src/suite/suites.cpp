@@ -54,8 +54,8 @@ const std::map<std::string, std::vector<Entry>> suites{
       {"stencils {backend}-blocked",
        "--domain [n=32-{widest}:*2] [n=] 80 --dtype float32 --timeout 0.5"}}}};
 
-/// The widest domain of 80 levels, up to `most`, at which twenty fields fit. Advection and its
-/// verifier need fewer.
+/// Returns the widest domain of 80 levels, up to `most`, at which twenty fields fit. Advection and
+/// its verifier need fewer.
 std::uint64_t widest_domain(std::uint64_t most, std::uint64_t element_bytes, std::uint64_t memory) {
   while (most > 64 && most * most * 80 * element_bytes * 20 > memory) {
     most /= 2;
@@ -67,7 +67,7 @@ std::uint64_t widest_domain(std::uint64_t most, std::uint64_t element_bytes, std
 
 std::vector<Entry> entries(const std::string& name, const DeviceInfo& device) {
   const bool gpu = device.kind == DeviceKind::gpu;
-  // Sizes are powers of two, so that like nodes get the same.
+  // Sizes are powers of two, so that nodes of the same kind get the same sizes.
   const std::uint64_t memory = available_bytes_for_rank(device);
   // Each array of doubles is four times the cache or more, and the three take under half the
   // memory.

@@ -8,12 +8,12 @@ inline const Names names{"quick", "full", "stencils"};
 
 /// A command of a suite.
 struct Entry {
-  /// Of a benchmark, or of a group, which stands for every benchmark below it.
+  /// The path of a benchmark, or of a group, which stands for every benchmark below it.
   std::string path;
   std::string options;
 };
 
-/// The suite's commands for one device, sized to its caches and free memory.
+/// Returns the suite's commands for one device, sized to its caches and free memory.
 std::vector<Entry> entries(const std::string& name, const DeviceInfo& device);
 
 } // namespace gbench::suite

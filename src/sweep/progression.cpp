@@ -19,7 +19,7 @@ struct Spelling {
   std::string step = "1";
 };
 
-/// The minus between two numbers, as opposed to a sign: `-5--1`, `1e-3-1`, `2^-3-1`.
+/// Finds the minus between two numbers, as opposed to a sign: `-5--1`, `1e-3-1`, `2^-3-1`.
 std::size_t find_dash(std::string_view text) {
   for (std::size_t i = 1; i < text.size(); ++i) {
     if (text[i] == '-' && !contains("eE^", text.substr(i - 1, 1))) {
@@ -96,7 +96,7 @@ private:
   bool bytes_;
 };
 
-/// The number of values in `steps` steps. Reals reach an end that rounding just misses.
+/// Returns the number of values in `steps` steps. Reals reach an end that rounding just misses.
 std::uint64_t count_values(Wide steps, bool real) {
   if (steps < 0) {
     throw UsageError("it is empty: the step leads away from the end");

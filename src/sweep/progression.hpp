@@ -16,8 +16,8 @@ struct Progression {
   std::function<Value(std::uint64_t)> at;
 };
 
-/// One item of a range: a value, or for numbers `1-8`, `1-8:*2`, `0:5` or `0:50:10`.
-/// Throws UsageError where it is empty, never ends, or has more than max_points values.
+/// Parses one item of a range: a value, or for numbers `1-8`, `1-8:*2`, `0:5` or `0:50:10`. Throws
+/// UsageError where it is empty, never ends, or has more than max_points values.
 Progression parse_progression(const Parameter& parameter, std::string_view text);
 
 } // namespace gbench

@@ -9,13 +9,14 @@
 
 namespace gbench {
 
-/// 1000000, 1e6, 2^20, 1_000_000, 4k or 4Ki; where bytes are allowed also 4GiB or 500MB, which
-/// give a ByteCount.
+/// Parses 1000000, 1e6, 2^20, 1_000_000, 4k or 4Ki. Where bytes are allowed it also parses 4GiB or
+/// 500MB, which give a ByteCount.
 Value parse_integer(std::string_view text, bool allow_bytes);
 double parse_real(std::string_view text);
 bool parse_switch(std::string_view text);
 
-/// One value of the parameter's type, or one slot of a tuple. Choices come back by their own name.
+/// Parses one value of the parameter's type, or one slot of a tuple. Choices come back by their own
+/// name.
 Value parse_scalar(const Parameter& parameter, std::string_view text);
 
 /// Calls `parse`, and names the option in its error.

@@ -11,24 +11,24 @@ namespace {
 constexpr double small_space = 64;
 /// Walking through this many positions, only to find the valid ones, takes about a second.
 constexpr double walkable_space = 20'000;
-/// Slower than the best by this factor after a few samples, a position is dropped.
-constexpr double clear_loss = 1.05;
-/// Every so many trials, a jump looks beyond the nearest valley.
+/// A position that is slower than the best by this factor after a few samples is dropped.
+constexpr double give_up_factor = 1.05;
+/// Once in this many trials, a jump looks beyond the nearest local minimum.
 constexpr int trials_per_jump = 4;
 
 class Search {
 public:
-  Search(const Landscape& landscape, const Found& start, std::uint64_t seed)
-      : landscape_(landscape), random_(seed), best_(start), seen_{start.position},
-        frontier_{{start.time, start.position}}, walk_(landscape.sizes.size()) {
-    for (const std::size_t values : landscape_.sizes) {
+  Search(const SearchProblem& problem, const Found& start, std::uint64_t seed)
+      : problem_(problem), random_(seed), best_(start), seen_{start.position},
+        frontier_{{start.time, start.position}}, walk_(problem.sizes.size()) {
+    for (const std::size_t values : problem_.sizes) {
       size_ *= static_cast<double>(values);
     }
   }
 
   Found run() {
-    while (landscape_.has_time()) {
-      if (prepared_.empty() || landscape_.prepares_while_measuring) {
+    while (problem_.has_time()) {
+      if (prepared_.empty() || problem_.prepares_while_measuring) {
         prepare_more();
       }
       if (prepared_.empty()) {
@@ -36,7 +36,7 @@ public:
         break;
       }
       const auto ready =
-          prepared_.begin() + static_cast<std::ptrdiff_t>(landscape_.await_one(prepared_));
+          prepared_.begin() + static_cast<std::ptrdiff_t>(problem_.await_one(prepared_));
       visit(*ready);
       prepared_.erase(ready);
     }
@@ -46,14 +46,14 @@ public:
 private:
   /// Each position is chosen as late as it can be, when the most is known.
   void prepare_more() {
-    while (prepared_.size() < landscape_.most_prepared) {
+    while (prepared_.size() < problem_.most_prepared) {
       const std::optional<Position> next = choose();
       if (!next) {
         return;
       }
       seen_.insert(*next);
       prepared_.push_back(*next);
-      if (landscape_.prepare(*next)) {
+      if (problem_.prepare(*next)) {
         return;
       }
     }
@@ -70,7 +70,7 @@ private:
 
   /// Valid positions may lie beyond invalid ones in every direction, where no step leads.
   std::optional<Position> walk() {
-    while (size_ <= walkable_space && !has_walked_all_ && landscape_.has_time()) {
+    while (size_ <= walkable_space && !has_walked_all_ && problem_.has_time()) {
       if (is_new(walk_)) {
         return walk_;
       }
@@ -81,10 +81,11 @@ private:
 
   std::size_t below(std::size_t count) { return random_() % count; }
 
-  /// Like an odometer. False once it has come round.
+  /// Steps to the next position, with the first dimension varying fastest. Returns false once it
+  /// has wrapped around.
   bool advance(Position& position) const {
     for (std::size_t dimension = 0; dimension < position.size(); ++dimension) {
-      if (++position[dimension] < landscape_.sizes[dimension]) {
+      if (++position[dimension] < problem_.sizes[dimension]) {
         return true;
       }
       position[dimension] = 0;
@@ -93,10 +94,10 @@ private:
   }
 
   [[nodiscard]] bool is_new(const Position& position) const {
-    return !seen_.contains(position) && landscape_.is_valid(position);
+    return !seen_.contains(position) && problem_.is_valid(position);
   }
 
-  /// The nearest valid position in each direction, if it is untried.
+  /// Returns the nearest valid position in each direction, if it is untried.
   [[nodiscard]] std::vector<Position> neighbours(const Position& centre) const {
     std::vector<Position> found;
     for (std::size_t dimension = 0; dimension < centre.size(); ++dimension) {
@@ -104,9 +105,9 @@ private:
         Position next = centre;
         do {
           next[dimension] += stride;
-        } while (next[dimension] < landscape_.sizes[dimension] && !seen_.contains(next) &&
-                 !landscape_.is_valid(next));
-        if (next[dimension] < landscape_.sizes[dimension] && !seen_.contains(next)) {
+        } while (next[dimension] < problem_.sizes[dimension] && !seen_.contains(next) &&
+                 !problem_.is_valid(next));
+        if (next[dimension] < problem_.sizes[dimension] && !seen_.contains(next)) {
           found.push_back(std::move(next));
         }
       }
@@ -128,13 +129,13 @@ private:
     return std::nullopt;
   }
 
-  /// Two options at once, as a tile that gets wider and flatter needs.
+  /// Changes two options at once, as a tile that gets wider and flatter needs.
   std::optional<Position> jump() {
     for (int attempt = 0; attempt < 20 && !best_.position.empty(); ++attempt) {
       Position next = best_.position;
       for (int change = 0; change < 2; ++change) {
         const std::size_t dimension = below(next.size());
-        next[dimension] = below(landscape_.sizes[dimension]);
+        next[dimension] = below(problem_.sizes[dimension]);
       }
       if (is_new(next)) {
         return next;
@@ -145,7 +146,7 @@ private:
 
   void visit(const Position& position) {
     const auto measure = [&] {
-      return landscape_.measure(position, best_.time * clear_loss).value_or(HUGE_VAL);
+      return problem_.measure(position, best_.time * give_up_factor).value_or(HUGE_VAL);
     };
     double time = measure();
     if (time < best_.time) {
@@ -162,7 +163,7 @@ private:
     }
   }
 
-  const Landscape& landscape_;
+  const SearchProblem& problem_;
   std::mt19937_64 random_;
   Found best_;
   std::set<Position> seen_;
@@ -178,8 +179,8 @@ private:
 
 } // namespace
 
-Found search(const Landscape& landscape, const Found& start, std::uint64_t seed) {
-  return Search(landscape, start, seed).run();
+Found search(const SearchProblem& problem, const Found& start, std::uint64_t seed) {
+  return Search(problem, start, seed).run();
 }
 
 } // namespace gbench

@@ -12,12 +12,13 @@ namespace gbench {
 /// An index into each dimension's values, which are in order, so that neighbours are alike.
 using Position = std::vector<std::size_t>;
 
-struct Landscape {
+struct SearchProblem {
   Position sizes;
   /// Whether a position can run at all. This costs next to nothing.
   std::function<bool(const Position&)> is_valid;
-  /// Nothing if it failed or was wrong. Above `hopeless` a rough time is enough.
-  std::function<std::optional<double>(const Position&, double hopeless)> measure;
+  /// Returns the time, or nothing if the position failed or was wrong. Above `give_up_above` a
+  /// rough time is enough.
+  std::function<std::optional<double>(const Position&, double give_up_above)> measure;
   std::function<bool()> has_time;
 
   /// Begins to compile for a position that will be measured. Returns false if it has to be waited
@@ -42,6 +43,6 @@ struct Found {
 
 /// Tries all of a small space, and spreads through a large one from the best position so far.
 /// `start` has been measured, and took `start.time`, which is infinite if it was not ok.
-Found search(const Landscape& landscape, const Found& start, std::uint64_t seed);
+Found search(const SearchProblem& problem, const Found& start, std::uint64_t seed);
 
 } // namespace gbench

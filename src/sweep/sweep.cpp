@@ -9,7 +9,7 @@
 namespace gbench {
 namespace {
 
-/// The body of the range that `[name=]` stands for.
+/// Returns the body of the range that `[name=]` stands for.
 std::string find_definition(const std::string& name, const Settings& settings) {
   const Parameter any_text{.name = ""};
   for (const Setting& setting : settings) {

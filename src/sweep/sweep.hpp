@@ -28,11 +28,11 @@ public:
   [[nodiscard]] std::uint64_t size() const { return size_; }
   [[nodiscard]] Point point(std::uint64_t index) const;
 
-  /// The points that differ from this one only along the option's range, itself among them.
+  /// Returns the points that differ from this one only along the option's range, itself among them.
   [[nodiscard]] std::vector<std::uint64_t> along(const Parameter& parameter,
                                                  std::uint64_t index) const;
 
-  /// The swept options of a point, as they would be typed.
+  /// Returns the swept options of a point, as they would be typed.
   [[nodiscard]] std::string describe(std::uint64_t index) const;
 
 private:

@@ -101,7 +101,7 @@ TEST_CASE("the noise between processes makes no outlier, and hides no slow devic
 TEST_CASE("of two devices, the slower can stand out", "[fleet]") {
   Cluster cluster;
   cluster.add("a");
-  CHECK_CONTAINS(cluster.run("analyze outliers runs").err, "1 had no like");
+  CHECK_CONTAINS(cluster.run("analyze outliers runs").err, "1 had no other device");
   cluster.add("b", [](int) { return 1.3; });
   CHECK(cluster.found() == "b: slow");
 }
@@ -159,6 +159,48 @@ TEST_CASE("a host that has lost a GPU, or all of them, stands out", "[fleet]") {
     }
   }
   CHECK(cells(run_on(text, "analyze outliers a.csv").rows(), "host") == "lost none");
+}
+
+TEST_CASE("a fleet's report names its slow hosts at the top, the slowest first", "[fleet]") {
+  Cluster cluster;
+  const auto report = [&](const std::string& options = "") {
+    return cluster.run("analyze report runs " + options).out;
+  };
+  cluster.add("first");
+  cluster.add("other-model", [](int) { return 3; }, "B");
+  CHECK(!contains(report(), "slow"));
+  cluster.add_healthy(20);
+  CHECK_CONTAINS(report(), "No host is slow: 21 devices");
+  cluster.noise = 0;
+  cluster.add("a<b>", [](int size) { return size == 7 ? 1.3 : 1; });
+  cluster.add("worst", [](int) { return 2; });
+  cluster.add("bad", [](int size) { return size == 2 ? NAN : 1; });
+  const std::string page = report();
+  CHECK_CONTAINS(page, "</h1>\n<section class=\"bad\"><h3>Slow hosts: 2 of 24 "
+                       "devices</h3><ul>\n<li>worst GPU 0 (A) takes 10");
+  CHECK_CONTAINS(page, "<li>a&#60;b&#62; GPU 0 (A) takes 30% longer than others of its model: "
+                       "stream cuda-hip native, copy, array-size 7</li>\n</ul>");
+  CHECK_CONTAINS(report("-f \"array-size != 7\""), "Slow hosts: 1 of 24");
+}
+
+TEST_CASE("a filtered report names a slow file that has no host", "[fleet]") {
+  Sandbox sandbox;
+  sandbox.write("a.csv", "name,time\nx,1\ny,1\nk,1\n");
+  sandbox.write("b.csv", "name,time\nk,9\n");
+  CHECK_CONTAINS(sandbox.run("analyze report a.csv b.csv -f \"name == 'k'\"").out,
+                 "<li>b.csv CPU takes 800% longer");
+}
+
+TEST_CASE("a report's bars are sorted, and its charts have error bars", "[fleet]") {
+  const std::string page =
+      run_on("name,benchmark-name,time\nslow,b,8\nfast,b,2\nfast,b,4\nfast,b,6\n",
+             "analyze report a.csv")
+          .out;
+  CHECK(page.find(">fast</text>") < page.find(">slow</text>"));
+  // The axis starts at 44.8 pixels, and has 60 pixels for each second.
+  CHECK_CONTAINS(page, R"(class="error-bar" d="M164.8 24.0m0 -4v8m0 -4L404.8 24.0)");
+  CHECK_CONTAINS(run_on("name,array-size,time\nk,1,2\nk,1,4\nk,2,6\n", "analyze report a.csv").out,
+                 "error-bar");
 }
 
 const std::string markup = "<img src=x><script>document.write('ran' + 'it')</script>";

@@ -1,6 +1,9 @@
 #include "analysis/files.hpp"
 #include "support/catch.hpp"
 
+#include <fmt/core.h>
+
+#include <cmath>
 #include <set>
 
 namespace gbench::test {
@@ -22,6 +25,123 @@ double place_of(const std::string& svg, const std::string& label) {
   const std::size_t text = svg.find(">" + label + "<");
   REQUIRE(text != std::string::npos);
   return std::stod(svg.substr(svg.rfind("translate(", text) + 10));
+}
+
+/// Returns how far a text stands from the top of the picture.
+double depth_of(const std::string& svg, const std::string& label) {
+  const std::size_t text = svg.find(">" + label + "<");
+  REQUIRE(text != std::string::npos);
+  return std::stod(svg.substr(svg.find(',', svg.rfind("translate(", text)) + 1));
+}
+
+std::string svg_of_rows(const std::string& content, const std::string& options = "") {
+  return picture(options, "p.svg", content);
+}
+
+/// Makes a row of STREAM for each pair of values of two options.
+std::string two_sweeps(const std::string& first, int firsts, const std::string& second,
+                       int seconds) {
+  std::string content = fmt::format("benchmark-name,name,{},{},time\n", first, second);
+  for (int row = 0; row < firsts * seconds; ++row) {
+    content += fmt::format("stream cuda-hip native,copy,{},{},{}\n", 1 + (row / seconds),
+                           1 + (row % seconds), 10 + row);
+  }
+  return content;
+}
+
+TEST_CASE("x is a problem option, or else a tuning option, and never a measuring option",
+          "[plot]") {
+  for (const std::string other : {"min-samples", "block-size"}) {
+    const std::string svg = svg_of_rows(two_sweeps("array-size", 2, other, 5));
+    CHECK_CONTAINS(svg, ">array-size (elements)<");
+    CHECK_CONTAINS(svg, ">" + other + "=5<");
+  }
+  const std::string tuned = svg_of_rows(two_sweeps("block-size", 3, "min-samples", 5));
+  CHECK_CONTAINS(tuned, ">min-samples=5<");
+  CHECK(!contains(tuned, "block-size="));
+  const std::string measuring = two_sweeps("array-size", 1, "min-samples", 5);
+  CHECK_CONTAINS(svg_of_rows(measuring), ">min-samples=5<");
+  CHECK(!contains(svg_of_rows(measuring, "--uniform"), "min-samples="));
+}
+
+TEST_CASE("series are labelled by the device, even if their sizes and back ends differ", "[plot]") {
+  const std::string sweeps = "name,backend,device-name,array-size,time\n"
+                             "copy,cuda,H100,1,1\ncopy,hip,MI300,2,2\n"
+                             "copy,cuda,H100,3,3\ncopy,hip,MI300,4,4\n";
+  const std::string lines = svg_of_rows(sweeps);
+  const std::string bars = svg_of_rows(sweeps, "-f \"time < 3\"");
+  for (const std::string& svg : {lines, bars}) {
+    CHECK_CONTAINS(svg, ">H100<");
+    CHECK_CONTAINS(svg, ">MI300<");
+  }
+  CHECK_CONTAINS(lines, ">array-size");
+  CHECK(!contains(lines, "differ"));
+  CHECK_CONTAINS(bars, "the series differ in array-size");
+}
+
+TEST_CASE("the best bar comes first", "[plot]") {
+  const std::string content = "name,time,bandwidth\na,2,10\nb,3,30\nc,1,20\n";
+  const std::string rates = svg_of_rows(content);
+  CHECK(depth_of(rates, "b") < depth_of(rates, "c"));
+  CHECK(depth_of(rates, "c") < depth_of(rates, "a"));
+  const std::string times = svg_of_rows(content, "-s time");
+  CHECK(depth_of(times, "c") < depth_of(times, "a"));
+  CHECK(depth_of(times, "a") < depth_of(times, "b"));
+}
+
+TEST_CASE("repeats show as error bars from the smallest value to the largest", "[plot]") {
+  const std::string content = "name,array-size,time\nk,1,2\nk,1,4\nk,1,10\nk,2,6\n";
+  const std::string svg = svg_of_rows(content, "--ylim 0 12");
+  CHECK_CONTAINS(svg, "error bars: min to max");
+  // The error bar is the only line in the curve's colour whose first two corners have the same x.
+  std::vector<double> ends;
+  for (const std::string& piece : split(svg.substr(svg.find("114, 178)")), 'M')) {
+    const Names corners = split(piece, 'L');
+    if (ends.empty() && corners.size() > 1 &&
+        split(corners[0], ',')[0] == split(corners[1], ',')[0]) {
+      ends = {std::stod(split(corners[0], ',')[1]), std::stod(split(corners[1], ',')[1])};
+    }
+  }
+  REQUIRE(ends.size() == 2);
+  CHECK(std::abs(ends[0] - ends[1]) ==
+        Approx(depth_of(svg, "2") - depth_of(svg, "10")).margin(0.5));
+  CHECK(!contains(svg_of_rows(content, "--aggregation max"), "error bars"));
+  CHECK(!contains(picture(""), "error bars"));
+  const std::string bar = run_on(content, "analyze plot a.csv -f \"array-size == 1\"").out;
+  CHECK(bar.find('[') < bar.find(']'));
+  CHECK(bar.find(" 4\n", bar.find(']')) != std::string::npos);
+}
+
+TEST_CASE("--log-y spaces the powers of ten evenly", "[plot]") {
+  const std::string content = "name,array-size,bandwidth\nk,3,2\nk,4,900\n";
+  for (const char* options : {"--log-y", "--log-y --ylim 7 3000"}) {
+    const std::string svg = svg_of_rows(content, options);
+    CHECK(depth_of(svg, "10") - depth_of(svg, "100") ==
+          Approx(depth_of(svg, "100") - depth_of(svg, "1000")).margin(0.5));
+  }
+  const std::string bars = svg_of_rows(replaced(content, "k,3", "j,4"), "--log-y");
+  CHECK(place_of(bars, "100") - place_of(bars, "10") ==
+        Approx(place_of(bars, "1000") - place_of(bars, "100")).margin(0.5));
+  const std::string times = replaced(content, "bandwidth", "time");
+  CHECK(!contains(svg_of_rows(times), ">400<"));
+  CHECK_CONTAINS(svg_of_rows("name,array-size,bandwidth\nk,3,12\nk,4,60\n", "--log-y"), ">10<");
+  CHECK_CONTAINS(svg_of_rows(times, "--no-log-y"), ">400<");
+  const Result zero = run_on(content + "k,5,0\n", "analyze plot a.csv --log-y");
+  CHECK(zero.code == 0);
+  CHECK_CONTAINS(zero.err, "not above zero: 1");
+  CHECK(run_on("name,bandwidth\nk,0\n", "analyze plot a.csv --log-y").code == 1);
+  CHECK(run_on("name,bandwidth\nk,10\n", "analyze plot a.csv --log-y").code == 0);
+}
+
+TEST_CASE("a dense line is drawn from few points, and keeps its spike", "[plot]") {
+  std::string content = "name,array-size,bandwidth\n";
+  for (int size = 1; size <= 50'000; ++size) {
+    content += fmt::format("k,{},{}\n", size, size == 12'345 ? 650 : 10 + (size % 7));
+  }
+  const std::string svg = svg_of_rows(content);
+  CHECK(svg.size() < 300'000);
+  CHECK_CONTAINS(svg, ">600<");
+  CHECK_CONTAINS(svg, "dense lines");
 }
 
 TEST_CASE("a file alone gives the obvious plot", "[plot]") {
@@ -136,6 +256,9 @@ TEST_CASE("plot says what is wrong, and how to get gnuplot", "[plot]") {
                                           {"--no-ascii", "add -o"},
                                           {"-r peak", "LABEL=VALUE"},
                                           {"--ylim 2 1", "lower limit"},
+                                          {"--log-y --ylim 0 1", "above zero"},
+                                          {"--log-y -r a=0", "above zero"},
+                                          {"--log-y --roofline", "axes are fixed"},
                                           {"--label-regex /a/", "/PATTERN/TEXT/"},
                                           {"-s name", "holds text"}}) {
     const Result result = run_on(small_sweep, "analyze plot a.csv " + options);

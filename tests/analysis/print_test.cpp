@@ -127,7 +127,7 @@ TEST_CASE("print writes each format, with units for people", "[print]") {
   const Result result =
       sandbox.run("analyze print a.csv -g name -s bandwidth -s time -o t.csv -o t.json -o t.md");
   CHECK_CONTAINS(result.out,
-                 "name   bandwidth (MB/s)      time\nc|*             3000.00  3.000 ms\n");
+                 "name   bandwidth (GB/s)      time\nc|*               3.000  3.000 ms\n");
   CHECK(cells(sandbox.rows("t.csv"), "time") == "0.003 0.003");
   CHECK(nlohmann::json::parse(sandbox.read("t.json"))["rows"][1]["name"] == "triad");
   CHECK_CONTAINS(sandbox.read("t.md"), R"(| c\|\* |)");

@@ -90,6 +90,66 @@ TEST_CASE("a large file keeps its order and its line numbers", "[reader]") {
   check_error(replaced(content, ",100000,", ",x,"), "a.csv:100002: array-size is 'x'");
 }
 
+/// Makes a document of three rows, each on a line of its own. The second has the given cells.
+std::string json_around(const std::string& cells) {
+  const std::string row = R"({"name":"a","time":1.5,"verify":true})";
+  return "{\"rows\":[\n" + row + ",\n{" + cells + "},\n" + row + "]}";
+}
+
+TEST_CASE("a later row of JSON reads as it would if it were the first", "[reader]") {
+  for (const std::string cells :
+       {R"("name":"b","time":-2.5E+3,"verify":false)", R"("name":"","time":null,"verify":null)",
+        R"("name":"q\"\\\u00b5\n\\","time":0,"verify":true)",
+        R"("name":"µs","time":1e-300,"verify":true)",
+        " \"name\" : -0 ,\r\n\t\"time\" : 2 , \"verify\" : 1 ",
+        R"("name":12345678901234567890123,"time":2,"verify":true)",
+        R"("time":2,"name":"b","verify":false)", R"("name":"b","times":7,"time":2,"verify":true)",
+        R"("name":"b","time":2,"verify":true,"more":1)"}) {
+    INFO(cells);
+    CsvRow alone = merged("{\"rows\":[{" + cells + "}]}").rows().at(0);
+    const CsvRows rows = merged(json_around(cells)).rows();
+    REQUIRE(rows.size() == 3);
+    alone.erase("row");
+    for (const auto& [name, value] : alone) {
+      CHECK(rows[1].at(name) == value);
+    }
+    CHECK(rows[2].at("name") + rows[2].at("time") + rows[2].at("verify") == "a1.5True");
+  }
+}
+
+TEST_CASE("a fault in a later row of JSON is an error with its line", "[reader]") {
+  for (const std::string value : {"01", "1.", ".5", "-", "+1", "1e", "1e999", "nul", "True", "",
+                                  "1 2", R"("\x")", "\"\t\"", "\"\xFF\"", R"("\ud800")"}) {
+    INFO(value);
+    check_error(json_around(R"("name":)" + value + R"(,"time":1,"verify":true)"),
+                "a.csv:3: this is not valid JSON");
+  }
+  check_error(json_around(R"("name":"b" "time":1,"verify":true)"),
+              "a.csv:3: this is not valid JSON");
+  check_error(json_around("\"name\":\"b\",\n\"time\":\"fast\",\n\"verify\":true"),
+              "a.csv:4: time is 'fast'");
+}
+
+TEST_CASE("a large JSON file keeps its rows, its samples and its line numbers", "[reader]") {
+  Names rows;
+  for (int row = 0; row < 20000; ++row) {
+    rows.push_back(fmt::format(
+        R"({{"name":"copy","time":0.5,"array-size":{0},"sample-times":[{0}.5,2.5]}})", row));
+  }
+  const std::string content = "{\"rows\":[\n" + join(rows, ",\n") + "]}";
+  CHECK(run_on(content,
+               "analyze print a.csv -f \"row == array-size\" -g name -s time --aggregation sum")
+            .out == "name,time\ncopy,10000.0\n");
+  Sandbox sandbox;
+  sandbox.write("a.json", content);
+  REQUIRE(sandbox.run("analyze merge a.json b.json").code == 0);
+  CHECK_CONTAINS(sandbox.read("b.json"), R"("array-size":15000,"sample-times":[15000.5,2.5])");
+  check_error(replaced(content, ":15000,", ":\"x\","), "a.csv:15002: array-size is 'x'");
+  const Result torn = merged(content.substr(0, content.size() - 4));
+  CHECK(torn.rows().size() == 19999);
+  CHECK_CONTAINS(torn.err, "a.csv:20001: the file ends");
+}
+
 TEST_CASE("every format that gbench writes reads back, from a file or stdin", "[reader]") {
   Sandbox sandbox;
   REQUIRE(sandbox

@@ -9,8 +9,9 @@ namespace gbench::test {
 namespace {
 
 const std::string latency = "launch-latency openmp --threads 2 ";
+// The timeout is shorter than SuperBench's 15 s, since a busy CPU never gets down to this noise.
 const std::string superbench_flags =
-    " --throttle-threshold 75.0 --throttle-recovery-delay 0.05 --timeout 15 --min-samples 10 "
+    " --throttle-threshold 75.0 --throttle-recovery-delay 0.05 --timeout 1 --min-samples 10 "
     "--stopping-criterion stdrel --min-time 0.01 --max-noise 0.5 --devices 0 ";
 
 /// The lines that hold exactly nvbench's usual cells, after `axes`.
@@ -67,6 +68,14 @@ TEST_CASE("sleep lasts its duration, and is wrong if it returns early", "[launch
   check_wrong(sandbox.run("sleep openmp --threads 1 --duration-us 100000" + quickly +
                           sandbox.plant("launch/busy_wait.hpp", "< ticks", "< ticks / 2")),
               "returned early");
+}
+
+TEST_CASE("a right sleep stays right beside the built-in one, however short it is", "[launch]") {
+  // The flag makes gbench compare the two, and these waits are about as long as the overhead.
+  const CsvRows rows = run_ok("sleep openmp --threads 2 --cache warm --compiler-flags -DSAME "
+                              "--duration-us [1-8] --executions 40" +
+                              quickly);
+  CHECK(rows.size() == 320);
 }
 
 TEST_CASE("nvbench's Markdown has exactly nvbench's cells", "[launch]") {

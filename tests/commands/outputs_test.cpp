@@ -43,7 +43,7 @@ TEST_CASE("files go to new folders, and stdout then shows a table", "[outputs]")
       R"(--compiler-flags "-DA=\"1,2\"|
 -DB")");
   REQUIRE(result.code == 0);
-  CHECK_CONTAINS(result.out, "bandwidth (MB/s)");
+  CHECK_CONTAINS(result.out, "bandwidth (GB/s)");
   CHECK_CONTAINS(result.out, "in cache");
   CHECK(!contains(result.out, "\033"));
   const CsvRows rows = parse_csv(read_file(sandbox.path("new/" + host_name() + "-7.csv")));

@@ -1,6 +1,7 @@
 // These run on the GPU that gbench finds. Those tagged [cuda] need NVIDIA's back end as well.
 
 #include "gbench/errors.hpp"
+#include "gbench/peaks.hpp"
 #include "gpu/planted_stream.hpp"
 #include "support/catch.hpp"
 #include "support/released_kernels.hpp"
@@ -19,6 +20,24 @@ void run_smoke_tests(Code code, const std::string& options) {
   for (const std::string& command : smoke_tests(DeviceKind::gpu, code)) {
     run_ok(command + options);
   }
+}
+
+CsvRow first_gpu() {
+  return run("devices --format csv").rows().at(1);
+}
+
+int gpu_capability() {
+  return compute_capability(first_gpu().at("architecture"));
+}
+
+/// The command must give `count` rows. They must be ok on a GPU of `first_capability` or later, and
+/// be skipped on an older one.
+void check_ok_from(int first_capability, const std::string& command, std::size_t count) {
+  const Result result = run(command + " -s");
+  INFO(command << '\n' << result.err);
+  REQUIRE(result.code == 0);
+  const std::string status = gpu_capability() >= first_capability ? "ok" : "skipped";
+  CHECK(cells(result.rows(), "status") == join(Names(count, status), " "));
 }
 
 TEST_CASE("every GPU kernel verifies", "[gpu]") {
@@ -54,18 +73,29 @@ TEST_CASE("every vendor library verifies", "[gpu][vendor]") {
 }
 
 TEST_CASE("tensor cores and cuBLASLt verify", "[gpu][cuda][sanitizer]") {
+  const bool has_every_type = gpu_capability() == 90;
   for (const std::string& command : nvidia_smoke_tests()) {
     const Result result = run(command + "-s --disable-blocking-kernel" + quickly);
     INFO(command << '\n' << result.err);
     CHECK(result.code == 0);
     CHECK_CONTAINS(cells(result.rows(), "status"), "ok");
+    for (const CsvRow& row : result.rows()) {
+      const std::string& reason = row.at("reason");
+      const bool lacks_type = contains(reason, "needs sm_") || contains(reason, "mma.sync");
+      CHECK(row.at("status") == (lacks_type && !has_every_type ? "skipped" : "ok"));
+    }
   }
 }
 
 TEST_CASE("a gemm whose sizes overflow 32 bits verifies", "[gpu][cuda]") {
-  CHECK(run("compute cuda-hip gemm --dtype float16 --shape 70000 70000 64 -s --candidates 1" +
-            quickly)
-            .code == 0);
+  const Result result = run(
+      "compute cuda-hip gemm --dtype float16 --shape 70000 70000 64 -s --candidates 1" + quickly);
+  INFO(result.err);
+  REQUIRE(result.code == 0);
+  const CsvRow row = result.rows().at(0);
+  const bool is_too_large =
+      number(first_gpu(), "memory") < 64e9 && contains(row.at("reason"), "choose a smaller size");
+  CHECK(row.at("status") == (is_too_large ? "skipped" : "ok"));
 }
 
 TEST_CASE("copies from pageable memory verify", "[gpu]") {
@@ -80,7 +110,9 @@ TEST_CASE("the counters see STREAM's traffic", "[gpu][cuda]") {
     const CsvRow row = result.rows().at(0);
     CHECK(number(row, "dram-bytes") == Approx(number(row, "bytes")).epsilon(0.1));
     CHECK(number(row, "load-efficiency") == Approx(1).epsilon(0.01));
-    CHECK(number(row, "sm__cycles_elapsed.avg") > 0);
+    const double hertz = number(row, "sm__cycles_elapsed.avg") / number(row, "time");
+    CHECK(hertz > 0.3e9);
+    CHECK(hertz < 4e9);
   }
 }
 
@@ -90,9 +122,7 @@ TEST_CASE("every GPU kernel verifies without the gate", "[gpu][sanitizer]") {
 }
 
 TEST_CASE("the bulk prefetch stays inside its arrays", "[gpu][cuda][sanitizer]") {
-  const Result result =
-      run(gpu_stream + "-s --profile --array-size 100003 --prefetch-distance 8192");
-  CHECK(result.code == 0); // skipped before Hopper
+  check_ok_from(90, gpu_stream + "--profile --array-size 100003 --prefetch-distance 8192", 4);
 }
 
 TEST_CASE("planted kernels are wrong on the GPU", "[gpu]") {
@@ -109,7 +139,7 @@ TEST_CASE("large sizes and long grids verify", "[gpu]") {
           "-s --kernels [copy,read] --array-size [n=2^30,4294967301] --dtype [n=f64,i8]");
   CHECK(huge.code == 0); // skipped on a card that is too small
   CHECK(huge.rows().size() == 4);
-  if (number(run("devices --format csv").rows().at(1), "memory") > 64e9) {
+  if (number(first_gpu(), "memory") > 64e9) {
     CHECK(cells(huge.rows(), "status") == "ok ok ok ok");
   }
   check_refused(gpu_stream + "--array-size 2^62", "no memory holds");
@@ -230,9 +260,8 @@ TEST_CASE("NVIDIA's own options verify", "[gpu][cuda]") {
   run_ok(small + "--load-cache-modifier [n=ca,cg,cs,lu,cv] --store-cache-modifier [n=wb,cg,cs,wt,] "
                  "--vector-size [n=1,2,4,8,16] --dtype i8 --no-launch-bounds");
   run_ok(small + "--compiler nvcc");
-  const Result newer = run(small + "-s --pdl --prefetch-distance 8192 --shared-memory 4096");
-  CHECK(newer.code == 0); // skipped before Hopper
-  CHECK(run(small + "-s --gpu-architecture sm_80").code == 0);
+  check_ok_from(90, small + "--pdl --prefetch-distance 8192 --shared-memory 4096", 3);
+  check_ok_from(80, small + "--gpu-architecture sm_80", 3);
 }
 
 } // namespace

@@ -12,6 +12,7 @@ void check_compiles(const std::string& command) {
   INFO(command << '\n' << result.err);
   CHECK(result.code == 0);
   CHECK_CONTAINS(result.err, "programs are ready");
+  CHECK(!contains(result.err, " 0 programs"));
 }
 
 void compile_catalogue(Code code, const std::string& options) {
@@ -36,7 +37,9 @@ TEST_CASE("NVRTC compiles every GPU kernel", "[cuda-toolkit][cuda-catalogue]") {
 TEST_CASE("NVRTC compiles the tensor-core kernels for each generation",
           "[cuda-toolkit][cuda-catalogue]") {
   for (const std::string& command : nvidia_smoke_tests()) {
-    check_compiles(command + "-s --gpu-architecture [sm_75,sm_80,sm_89,sm_90]");
+    for (const char* architecture : {"sm_75", "sm_80", "sm_89", "sm_90"}) {
+      check_compiles(command + "-s --gpu-architecture " + architecture);
+    }
   }
   const std::string matrix = "compute cuda-hip matrix --compile-only --gpu-architecture ";
   check_refused(matrix + "sm_80 --instruction wgmma --dtype float16", "only sm_90 has it");

@@ -112,8 +112,8 @@ pid_t Sandbox::start(const std::string& command) {
   if (!input.empty()) {
     dup2(open(input.c_str(), O_RDONLY), STDIN_FILENO);
   }
-  for (const char* name :
-       {"OMP_NUM_THREADS", "OMP_PLACES", "OMP_PROC_BIND", "GBENCH_VERIFY", "SLURM_PROCID"}) {
+  for (const char* name : {"OMP_NUM_THREADS", "OMP_PLACES", "OMP_PROC_BIND", "GBENCH_VERIFY",
+                           "SLURM_PROCID", "COLUMNS"}) {
     unsetenv(name);
   }
   // The tests share one kernel cache, beside their binary.

@@ -57,20 +57,20 @@ TEST_CASE("a table flags a throttled row", "[results]") {
 TEST_CASE("a table shows what varies, and states once what is constant", "[results]") {
   CHECK(write(Format::table, Report::all_medians) == "  problem    type float32\n"
                                                      "\n"
-                                                     "size  block  name     time\n"
-                                                     "   1     32  copy  1.000 s\n"
-                                                     "   1     64  copy  2.000 s\n"
-                                                     "   2     32  copy  4.000 s\n"
-                                                     "   2     64  copy  3.000 s\n");
+                                                     "size  name     time  block\n"
+                                                     "   1  copy  1.000 s     32\n"
+                                                     "   1  copy  2.000 s     64\n"
+                                                     "   2  copy  4.000 s     32\n"
+                                                     "   2  copy  3.000 s     64\n");
 }
 
 TEST_CASE("best-median keeps the fastest tuning of each problem", "[results]") {
   CHECK(write(Format::markdown, Report::best_median) == "- problem: type float32\n"
                                                         "\n"
-                                                        "| size | block | name |    time |\n"
-                                                        "| ---: | ----: | ---- | ------: |\n"
-                                                        "|    1 |    32 | copy | 1.000 s |\n"
-                                                        "|    2 |    64 | copy | 3.000 s |\n");
+                                                        "| size | name |    time | block |\n"
+                                                        "| ---: | ---- | ------: | ----: |\n"
+                                                        "|    1 | copy | 1.000 s |    32 |\n"
+                                                        "|    2 | copy | 3.000 s |    64 |\n");
 }
 
 TEST_CASE("the full report has a line for each execution", "[results]") {

@@ -47,10 +47,12 @@ struct ScriptedCase {
   double seconds = 1e-3;
   std::string cache = "warm";
   double peak = peak_rate;
+  DeviceKind kind = DeviceKind::gpu;
 
   /// Why the row is wrong, or nothing.
   [[nodiscard]] std::string verdict() const {
     const DeviceInfo device{.backend = "",
+                            .kind = kind,
                             .name = "",
                             .architecture = "",
                             .last_level_cache_bytes = cache_bytes,
@@ -111,6 +113,26 @@ TEST_CASE("a wrong row names the launch, and what it was for", "[verification]")
   CHECK(failing(1) == "launch 1 (dry run 1): a wrong result");
   CHECK(failing(5) == "launch 5 (sample 2): a wrong result");
   CHECK(failing(25) == "launches 24 to 25 (batch 1): a wrong result");
+}
+
+TEST_CASE("on a CPU, each of five pairs of launches can show a fault back to back",
+          "[verification]") {
+  int last = 0;
+  const auto failing = [&](int wrong) {
+    const auto is_right = [&](int launch) {
+      last = launch;
+      return launch != wrong;
+    };
+    return ScriptedCase{.is_right = is_right, .kind = DeviceKind::cpu}.verdict();
+  };
+  REQUIRE(failing(0).empty());
+  // The pairs are the last launches of a right case.
+  const int launches = last;
+  for (int second = launches - 8; second <= launches; second += 2) {
+    CHECK(failing(second) ==
+          fmt::format("launches {} to {} (untimed, back to back): a wrong result", second - 1,
+                      second));
+  }
 }
 
 TEST_CASE("compulsory bytes far beyond the cache cannot outrun the memory's peak",

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include <csignal>
+#include <regex>
 
 namespace gbench::test {
 namespace {
@@ -296,6 +297,19 @@ TEST_CASE("the ranks of a host divide its GPUs, and make one node", "[check-plan
   const Verdicts merged(node, "--from ranks --expect-gpus 3");
   CHECK(merged.all("FAIL") == "2/same-model");
   CHECK_CONTAINS(merged.advice("1", "h2d-bandwidth"), "other ranks");
+
+  // A spreadsheet writes the dates in its own way. Ranks of different days are still two runs.
+  const auto rewrite_date = [&](const std::string& file, const std::string& date) {
+    const std::regex written(node.rows("ranks/" + file)[0].at("date"));
+    node.write("saved/" + file, std::regex_replace(node.read("ranks/" + file), written, date));
+  };
+  rewrite_date("n.0.csv", "2026-01-30 10:00");
+  rewrite_date("n.1.csv", "2026-01-30 10:01");
+  CHECK(Verdicts(node, "--from saved").all("FAIL") == "2/same-model");
+  rewrite_date("n.1.csv", "2026-01-31 10:00");
+  CHECK_CONTAINS(node.run("check --from saved").out, "only 1 of this host's 2 ranks");
+  rewrite_date("n.1.csv", "1/2/26 10:00");
+  CHECK_CONTAINS(node.run("check --from saved").err, "the date '1/2/26 10:00' is ambiguous");
 }
 
 } // namespace

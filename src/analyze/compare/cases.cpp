@@ -18,7 +18,7 @@ CaseNames::CaseNames(const Frame& frame, const std::vector<Rows>& sets, const Ke
     }
   }
   for (const auto& [kernel, own_sets] : sets_of_kernel) {
-    const Keys needed = telling_apart(own_sets, keys);
+    const Keys needed = distinguishing_keys(own_sets, keys);
     // A tuple is named whole, even if one of its slots would do.
     std::ranges::copy_if(keys, std::back_inserter(keys_of_kernel_[kernel]), [&](const Series* key) {
       const std::string& tuple = key->column().tuple;

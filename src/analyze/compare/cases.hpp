@@ -4,8 +4,8 @@
 
 namespace gbench::analyze {
 
-/// Short names for the cases of a standardized frame, such as "stream triad, array-size 4096". Each
-/// has its kernel, and then only the keys that tell that kernel's cases apart.
+/// Makes short names for the cases of a standardized frame, such as "stream triad, array-size
+/// 4096". Each has its kernel, and then only the keys in which that kernel's cases differ.
 class CaseNames {
 public:
   /// Each of the `sets` has one row for each case. The `leading` keys are always named.

@@ -3,6 +3,7 @@
 #include "analyze/aggregate.hpp"
 #include "analyze/meaning.hpp"
 #include "analyze/warnings.hpp"
+#include "base/geometric_mean.hpp"
 
 #include <fmt/core.h>
 
@@ -17,15 +18,15 @@ bool is_in_both(const Series& series, const Both<Rows>& match) {
   return series.has_any(match[0]) && series.has_any(match[1]);
 }
 
-/// The frame, as the statistics see it.
+/// This class gives the statistics what they need of the frame.
 struct Runs {
   Observer observer;
   NoiseFloors floors;
-  /// For each row.
+  /// This has an entry for each row.
   std::vector<bool> has_warning;
 };
 
-/// The median noise, or the times' own range over their median, whichever is larger.
+/// Returns the median noise, or the times' own range over their median, whichever is larger.
 double noise_of(const Rows& rows, const Series& times, const Series& noises) {
   const std::vector<double> repeats =
       rows.size() > 1 ? numbers_of(times, rows) : std::vector<double>{};
@@ -72,7 +73,8 @@ void judge_lines(Measure& measure, double lines_in_all) {
   }
 }
 
-/// Without medians, like is set against like: nvbench's `time` is a mean, and the others' is not.
+/// Without medians, both sides must use the same statistic: nvbench's `time` is a mean, and the
+/// other tools' is not.
 Measure single_launches(const Frame& frame, const Matching& matching, const Runs& runs,
                         double threshold) {
   Measure measure{"single", "Single launches", threshold};
@@ -173,12 +175,11 @@ std::int64_t Measure::count(Verdict verdict) const {
 }
 
 double Measure::mean_ratio() const {
-  std::vector<double> ratios;
-  ratios.reserve(lines.size());
+  GeometricMean ratio;
   for (const Line& line : lines) {
-    ratios.push_back(1 + line.change.fraction());
+    ratio.add(1 + line.change.fraction());
   }
-  return geometric_mean(ratios);
+  return ratio.value();
 }
 
 Names marks_of(const Measure::Line& line, const Series& verified) {

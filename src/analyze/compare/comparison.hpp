@@ -6,14 +6,16 @@
 
 namespace gbench::analyze {
 
-/// Single launches or batches, over the matches that have that time on both sides.
+/// A measure compares either single launches or batches, over the matches that have that time on
+/// both sides.
 struct Measure {
   struct Line {
     const Both<Rows>* match;
     Change change;
-    /// For the reader, and not for the verdict. NaN where the file gives none.
+    /// The noises are only shown, and do not affect the verdict. They are NaN where the file gives
+    /// none.
     Both<double> noises;
-    /// Whether a row of that side has a warning.
+    /// Each is true if a row of that side has a warning.
     Both<bool> has_warnings;
     Judgement judgement{};
   };
@@ -21,37 +23,36 @@ struct Measure {
   std::string name;
   std::string title;
   double threshold = 0;
-  /// The columns that the times came from.
+  /// The times came from these columns.
   Names statistics{};
   std::vector<Line> lines{};
 
   [[nodiscard]] std::int64_t count(Verdict verdict) const;
-  /// Of new over ref.
+  /// Returns the geometric mean of the new times over the reference's.
   [[nodiscard]] double mean_ratio() const;
 };
 
-/// What weakens the line's verdict.
+/// Returns the notes that weaken the line's verdict.
 Names marks_of(const Measure::Line& line, const Series& verified);
 
-/// A column whose value is not the same on both sides of the matches.
+/// A difference is a column whose value is not the same on both sides of the matches.
 struct Difference {
   std::string column;
   Both<std::vector<Value>> values;
 };
 
-/// One warning of one side's rows.
 struct SideWarning {
   std::size_t side;
-  /// With --by, the side's value.
+  /// With --by, this is the side's value.
   std::string value;
   std::string text;
   std::size_t rows;
   std::size_t rows_of_side;
-  /// Empty where the side has only one device.
+  /// This is empty if the side has only one device.
   std::string devices;
 };
 
-/// It points into its frame and itself.
+/// A comparison points into its frame and into itself, so it cannot be copied.
 class Comparison {
 public:
   struct Thresholds {
@@ -68,9 +69,9 @@ public:
   ~Comparison() = default;
 
   [[nodiscard]] std::int64_t count(Verdict verdict) const;
-  /// A row is SLOW or wrong, or has begun to fail.
+  /// Checks whether a row is SLOW or wrong, or has begun to fail.
   [[nodiscard]] bool has_regression() const;
-  /// The rows that had a time in REF, and are gone from NEW or skipped there.
+  /// Counts the rows that had a time in REF, and are gone from NEW or skipped there.
   [[nodiscard]] std::size_t missing() const;
 
   const Frame& frame;

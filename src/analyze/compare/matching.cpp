@@ -37,7 +37,7 @@ public:
           return key->name() == column::name || key->name() == column::metric ||
                  key->name() == column::benchmark || key->name() == family;
         })) {
-      drop_what_follows_the_side(names, sides);
+      drop_keys_set_by_the_side(names, sides);
     }
     used_.insert(names.begin(), names.end());
     for (const Rows& kernel : group_rows(std::move(rows), names)) {
@@ -79,7 +79,7 @@ private:
 
   /// With --by, a key that has one value on one side and another on the other is what is compared,
   /// or follows from it, as a default size does from the type.
-  static void drop_what_follows_the_side(Keys& keys, const Both<Rows>& sides) {
+  static void drop_keys_set_by_the_side(Keys& keys, const Both<Rows>& sides) {
     std::erase_if(keys, [&](const Series* key) {
       return !sides[0].empty() && !sides[1].empty() && !key->varies(sides[0]) &&
              !key->varies(sides[1]) && !key->same(sides[0].front(), sides[1].front());
@@ -116,7 +116,7 @@ private:
     Keys others = problem_keys(frame_, glossary_, family_name);
     Keys problem = matched_on(others, by_side(rows));
     if (std::ranges::find_first_of(others, by_) != others.end()) {
-      drop_what_follows_the_side(problem, by_side(rows));
+      drop_keys_set_by_the_side(problem, by_side(rows));
     }
     used_.insert(problem.begin(), problem.end());
     std::erase_if(others, [&](const Series* key) { return std::ranges::count(problem, key) > 0; });
@@ -128,14 +128,14 @@ private:
     });
     for (const Rows& same_problem : group_rows(rows, problem)) {
       const Both<Rows> sides = by_side(same_problem);
-      const Keys needed =
-          has_trials_
-              ? telling_apart({without_trials(frame_, sides[0]), without_trials(frame_, sides[1])},
-                              others)
-              : telling_apart({sides.begin(), sides.end()}, others);
+      const Keys needed = has_trials_ ? distinguishing_keys({without_trials(frame_, sides[0]),
+                                                             without_trials(frame_, sides[1])},
+                                                            others)
+                                      : distinguishing_keys({sides.begin(), sides.end()}, others);
       used_.insert(needed.begin(), needed.end());
       Keys shared = in_both(needed, sides);
-      // A rival with nothing to tune stands against the other's default and its winner.
+      // An implementation with nothing to tune is compared with the other's default and with its
+      // best setting.
       std::erase_if(shared, [&](const Series* key) {
         return !by_.empty() && key->name() == column::variant &&
                (!key->varies(sides[0]) || !key->varies(sides[1]));
@@ -175,8 +175,8 @@ private:
     }
   }
 
-  /// A side has several points here only if the other lacks the column that tells them apart, as
-  /// `vendor` lacks a block size. Its one point then stands against each of them.
+  /// A side has several points here only if the other lacks the column in which they differ, as
+  /// `vendor` lacks a block size. Its one point is then compared with each of them.
   void pair_up(const Both<std::vector<Rows>>& points) {
     find_losses(points);
     const bool pairs = std::min(points[0].size(), points[1].size()) == 1;
@@ -266,7 +266,7 @@ RowIndex row_for(const Series& key, const Both<Rows>& match) {
   return key.has(match[1].front()) ? match[1].front() : match[0].front();
 }
 
-std::string fate_of(const Frame& frame, RowIndex row) {
+std::string missing_time_reason(const Frame& frame, RowIndex row) {
   const std::string state = frame[column::status].text(row);
   const std::string reason = frame[column::reason].text(row);
   return (state.empty() || state == status::ok ? "no time" : state) +

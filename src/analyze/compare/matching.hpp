@@ -1,6 +1,6 @@
 #pragma once
 
-// Which rows of two runs are about the same thing.
+// Matching finds the rows of two runs that measure the same thing.
 
 #include "analyze/glossary.hpp"
 #include "analyze/noise/change.hpp"
@@ -10,17 +10,18 @@ namespace gbench::analyze {
 inline const Both<std::string> side_names{"REF", "NEW"};
 
 struct Matching {
-  /// Each match's ok rows: one on a side, or its repeated executions.
+  /// Each side of a match has one ok row, or the rows of its repeated executions.
   std::vector<Both<Rows>> matches;
-  /// The columns that rows were matched on, in the order for a table.
+  /// Rows were matched on these columns, which are in the order for a table.
   Keys keys;
-  /// A row for each point that the other side lacks.
+  /// This holds a row for each point that the other side lacks.
   Both<Rows> unmatched;
-  /// A row for each point that has a row without a time: NEW's, if both sides do.
+  /// This holds a row for each point that has a row without a time. If both sides have one, it is
+  /// NEW's.
   Both<Rows> skipped;
-  /// A row of NEW for each point that is wrong, or that fails more often than in REF.
+  /// This holds a row of NEW for each point that is wrong, or that fails more often than in REF.
   Rows broken;
-  /// A row of NEW for each point that REF has a time for, and NEW has skipped.
+  /// This holds a row of NEW for each point that has a time in REF, and is skipped in NEW.
   Rows newly_skipped;
 };
 
@@ -33,10 +34,10 @@ void align_with_nvbench(Frame& frame, RowIndex first_new, const Glossary& glossa
 Matching match(const Frame& frame, const std::vector<Both<Rows>>& sides, const Glossary& glossary,
                const Keys& by);
 
-/// The side that has the key: in a sweep against a single point, only the sweep does.
+/// Returns a row of the side that has the key. In a sweep against a single point, only the sweep
+/// has it.
 RowIndex row_for(const Series& key, const Both<Rows>& match);
 
-/// Why a skipped row has no time.
-std::string fate_of(const Frame& frame, RowIndex row);
+std::string missing_time_reason(const Frame& frame, RowIndex row);
 
 } // namespace gbench::analyze

@@ -61,7 +61,7 @@ Json head_of(const Comparison& comparison, const Both<std::string>& files) {
     for (const RowIndex row : matching.skipped.at(side)) {
       head["skipped"]
           .emplace_back(cells_of(matching.keys, row))
-          .update({{"side", name}, {"reason", fate_of(comparison.frame, row)}});
+          .update({{"side", name}, {"reason", missing_time_reason(comparison.frame, row)}});
     }
   }
   return head;

@@ -10,7 +10,8 @@ namespace {
 /// SAME needs an interval within this many thresholds, so that it rules out a change that matters.
 constexpr double same_within_thresholds = 2;
 
-/// The fewest executions a side that make the interval that narrow, or one more than the most.
+/// Returns the fewest executions a side that make the interval that narrow, or one more than the
+/// limit.
 std::int64_t executions_for(Evidence evidence, const Confidence& confidence, double half_width) {
   if (evidence.degrees_of_freedom() == 0) {
     const double within = evidence.error_within / std::numbers::sqrt2;

@@ -13,16 +13,16 @@ inline const std::string& name_of(Verdict verdict) {
 
 struct Judgement {
   Verdict verdict = Verdict::unsure;
-  /// The ends of the change's interval, as fractions.
+  /// These are the ends of the change's interval, as fractions.
   double low = 0;
   double high = 0;
-  /// For UNSURE: the executions a side that would settle it, if the change stayed as it is.
+  /// This many executions a side would settle an UNSURE verdict, if the change stayed as it is.
   std::int64_t executions_needed = 0;
   /// Because of drift, they would do so only if the sides took turns.
   bool needs_pairing = false;
 };
 
-/// The most that `executions_needed` can be. A change right at the threshold is never settled.
+/// This limits `executions_needed`, because a change right at the threshold is never settled.
 inline constexpr std::int64_t most_executions_needed = 10'000;
 
 /// `threshold` is a fraction.

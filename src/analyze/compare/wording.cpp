@@ -197,9 +197,12 @@ Grid::Line table_line(Names first_cells, const Measure::Line& line, const Series
 }
 
 std::vector<Grid::Heading> table_headings(std::vector<Grid::Heading> first) {
-  first.insert(
-      first.end(),
-      {{"ref", true}, {"new", true}, {"change", true}, {"interval", true}, {"verdict"}, {"note"}});
+  first.insert(first.end(), {{"ref", true, 1},
+                             {"new", true, 1},
+                             {"change", true},
+                             {"interval", true, 2},
+                             {"verdict"},
+                             {.title = "note", .trails = true}});
   return first;
 }
 
@@ -210,7 +213,7 @@ std::vector<Listing> leftovers_of(const Comparison& comparison, const CaseNames&
   const auto add = [&](const Rows& rows, const std::string& what, Style style, bool is_loss) {
     Listing list{fmt::format("{} {}", rows.size(), what), {}, style, is_loss};
     for (const RowIndex row : std::span(rows).first(std::min(rows.size(), most))) {
-      const std::string fate = fate_of(comparison.frame, row);
+      const std::string fate = missing_time_reason(comparison.frame, row);
       const bool has_time = comparison.frame[column::time].has(row) && fate == "no time";
       list.items.push_back(names.of(row) + (has_time ? "" : ": " + fate));
     }

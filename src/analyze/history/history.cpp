@@ -16,7 +16,8 @@ namespace {
 
 const std::string single_measure = "single";
 
-/// The shortest level that spikes in a row would make by chance in under one command of 300.
+/// Returns the shortest level that consecutive spikes would make by chance in under one command of
+/// 300.
 std::size_t runs_beyond_chance(std::size_t least, double spike_chance, double places) {
   constexpr std::size_t most = 10;
   std::size_t runs = least;
@@ -27,7 +28,7 @@ std::size_t runs_beyond_chance(std::size_t least, double spike_chance, double pl
 }
 
 /// A change of a kernel shows in its batches too, and is one finding.
-void drop_echoes(const Trend& single, Trend& batch) {
+void drop_duplicate_batch_steps(const Trend& single, Trend& batch) {
   std::erase_if(batch.steps, [&](const Step& step) {
     return std::ranges::any_of(single.steps, [&](const Step& other) {
       const auto distance = static_cast<std::ptrdiff_t>(batch.runs[step.first]) -
@@ -110,7 +111,7 @@ Keys History::keys_within_runs(const Rows& rows, Keys setup) const {
       return key->name() == column::host || key->name() == column::device_address;
     });
   }
-  return telling_apart(by_run, setup);
+  return distinguishing_keys(by_run, setup);
 }
 
 /// A night may have a run for each of several benchmarks, so a case need not be in every run. It is
@@ -213,7 +214,7 @@ void History::find_all_steps(double threshold) {
       trend.unconfirmed = unconfirmed_step(trend.times, trend.steps, floor, rules);
     }
     if (trend.measure != single_measure) {
-      drop_echoes(trends[index - 1], trend);
+      drop_duplicate_batch_steps(trends[index - 1], trend);
     }
   }
 }

@@ -10,7 +10,7 @@
 namespace gbench::analyze {
 namespace {
 
-/// The positions at which levels begin, and then the size of the series.
+/// Bounds are the positions at which levels begin, followed by the size of the series.
 using Bounds = std::vector<std::size_t>;
 
 std::vector<double> logarithms_of(std::vector<double> times) {
@@ -18,7 +18,8 @@ std::vector<double> logarithms_of(std::vector<double> times) {
   return times;
 }
 
-/// The deviation of one value. Differences of neighbours hardly notice a step.
+/// Estimates the deviation of one value from the differences of neighbours, which a step hardly
+/// affects.
 double noise_of_series(const std::vector<double>& values) {
   std::vector<double> distances;
   for (std::size_t index = 1; index < values.size(); ++index) {
@@ -27,7 +28,8 @@ double noise_of_series(const std::vector<double>& values) {
   return deviations_per_mad * lower_median(std::move(distances)) / std::numbers::sqrt2;
 }
 
-/// The median of each three neighbours, which removes a single spike and keeps a step in its place.
+/// Takes the median of each three neighbours. That removes a single spike, and keeps a step in its
+/// place.
 std::vector<double> without_spikes(const std::vector<double>& values) {
   std::vector<double> smooth;
   for (std::size_t index = 0; index < values.size(); ++index) {
@@ -37,8 +39,9 @@ std::vector<double> without_spikes(const std::vector<double>& values) {
   return smooth;
 }
 
-/// Seeded binary segmentation. The best split is sought in overlapping windows of every length, so
-/// that a short level between two long ones shows too. It finds too many rather than too few.
+/// Uses seeded binary segmentation. The best split is sought in overlapping windows of every
+/// length, so that a short level between two long ones shows too. It finds too many rather than too
+/// few.
 Bounds candidate_bounds(const std::vector<double>& logarithms, double threshold) {
   constexpr double least_deviations = 3;
   const std::vector<double> smooth = without_spikes(logarithms);
@@ -86,7 +89,7 @@ void refine(Bounds& bounds, const std::vector<double>& values) {
     const double before = median_between(bounds[index - 1], bounds[index]);
     const double after = median_between(bounds[index], bounds[index + 1]);
     const double step = std::abs(after - before);
-    // The cost against a bound at the start. A spike is far from both levels, and counts for
+    // The cost is relative to a bound at the start. A spike is far from both levels, and counts for
     // neither.
     double cost = 0;
     std::pair<double, std::size_t> best{HUGE_VAL, bounds[index]};
@@ -108,7 +111,7 @@ Change change_at(const std::vector<double>& times, std::size_t first, std::size_
   return estimate_change(sides, floor);
 }
 
-/// Above 1 for a change that is beyond both the noise and the threshold.
+/// The strength is above 1 for a change that is beyond both the noise and the threshold.
 double strength_of(const Change& change, const StepRules& rules) {
   return std::min(std::abs(change.logarithm()) / change.evidence.half_width(rules.confidence),
                   std::abs(change.fraction()) / std::max(rules.threshold, 1e-12));

@@ -6,31 +6,32 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <ctime>
 
 namespace gbench::analyze {
-namespace {
 
-/// Spreadsheets and pandas write a blank for the T, and may leave out the zone, the seconds or the
-/// whole time.
-std::optional<std::time_t> seconds_of(std::string date) {
-  if (const std::size_t point = date.find('.'); point != std::string::npos) {
-    date.erase(point, date.find_first_not_of("0123456789", point + 1) - point);
+// Spreadsheets and pandas write a blank for the T, and may leave out the zone, the seconds or the
+// whole time.
+std::optional<std::time_t> seconds_of(const std::string& date, const std::string& file) {
+  if (date.empty()) {
+    return std::nullopt;
   }
-  std::ranges::replace(date, 'T', ' ');
+  std::string plain = date;
+  if (const std::size_t point = plain.find('.'); point != std::string::npos) {
+    plain.erase(point, plain.find_first_not_of("0123456789", point + 1) - point);
+  }
+  std::ranges::replace(plain, 'T', ' ');
   for (const char* format : {"%F %T%z", "%F %T", "%F %R", "%F"}) {
     std::tm time{};
-    const char* end = strptime(date.c_str(), format, &time);
+    const char* end = strptime(plain.c_str(), format, &time);
     // A year of two digits is more likely a day.
-    if (end != nullptr && *end == '\0' && date.find('-') == 4) {
+    if (end != nullptr && *end == '\0' && plain.find('-') == 4) {
       const long offset = time.tm_gmtoff;
       return timegm(&time) - offset;
     }
   }
-  return std::nullopt;
+  throw FileError("{}: the date '{}' is ambiguous; write it as 2026-01-31T23:59:00Z", file,
+                  printable(date));
 }
-
-} // namespace
 
 void add_context_dates(ResultSet& results) {
   const Series& own = results.frame[column::date];
@@ -55,13 +56,8 @@ std::vector<Rows> runs_in_order(const Frame& frame) {
   const Series& dates = frame[column::date];
   std::vector<Run> runs;
   for (Rows& rows : group_rows(frame.all_rows(), {&frame[file_number], &dates})) {
-    const std::string date = dates.text(rows.front());
-    const Run& run = runs.emplace_back(
-        Run{seconds_of(date), frame[column::file].text(rows.front()), std::move(rows)});
-    if (!date.empty() && !run.date) {
-      throw FileError("{}: the date '{}' is ambiguous; write it as 2026-01-31T23:59:00Z", run.file,
-                      printable(date));
-    }
+    const std::string file = frame[column::file].text(rows.front());
+    runs.push_back({seconds_of(dates.text(rows.front()), file), file, std::move(rows)});
   }
   // By name, run-9 comes before run-10.
   std::ranges::stable_sort(runs, [](const Run& left, const Run& right) {

@@ -20,7 +20,7 @@ std::string trend_name(const History& history, const Trend& trend) {
   return history.name_of(trend.rows.front()) + (trend.measure == "batch" ? ", in batches" : "");
 }
 
-/// The run at that place of the trend.
+/// Names the run at that place of the trend.
 std::string run_text(const History& history, const Trend& trend, std::size_t place) {
   return history.describe_run(trend.rows[place]) +
          (is_set(trend.warnings[place]) ? " (with a warning)" : "");
@@ -141,7 +141,8 @@ std::string history_verdict(const History& history) {
 Names broken_cases(const History& history) {
   Names lines;
   for (const RowIndex row : history.broken) {
-    lines.push_back(fmt::format("{}: {}, at {}", history.name_of(row), fate_of(history.frame, row),
+    lines.push_back(fmt::format("{}: {}, at {}", history.name_of(row),
+                                missing_time_reason(history.frame, row),
                                 history.describe_run(row)));
   }
   return lines;

@@ -12,7 +12,7 @@ namespace {
 
 /// A floor never hides more than this ratio, so a doubling shows even if noise takes a part of it.
 constexpr double widest_floor_ratio = 1.7;
-/// The share of a host's variance that lasts for many processes, and so does not average out.
+/// This share of a host's variance lasts for many processes, and so does not average out.
 constexpr double drifting_share = 0.25;
 
 using Numbers = std::vector<double>;
@@ -49,8 +49,8 @@ Positions near_the_median(const Numbers& distances, double scale) {
   return kept;
 }
 
-/// For each set, the positions of the numbers that are not disturbed. `least_scale` keeps a few
-/// that agree by chance from excluding the others.
+/// For each set, returns the positions of the numbers that are not disturbed. `least_scale` keeps a
+/// few that agree by chance from excluding the others.
 std::vector<Positions> undisturbed(const std::vector<Numbers>& sets, double least_scale) {
   std::vector<Numbers> distances;
   Numbers all;
@@ -80,7 +80,7 @@ std::vector<Positions> undisturbed(const std::vector<Numbers>& sets, double leas
   return kept;
 }
 
-/// The logarithms of both sides' times in the processes that they share.
+/// Returns the logarithms of both sides' times in the processes that they share.
 Both<Numbers> pairs_of(const Both<Observations>& sides) {
   Both<Numbers> pairs;
   for (const Observation& reference : sides[0]) {

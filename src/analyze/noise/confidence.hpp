@@ -4,13 +4,14 @@
 
 namespace gbench::analyze {
 
-/// How many standard errors an interval must span, so that a command with many comparisons has only
-/// a given chance that any of them misses. Each gets an equal share of it (Bonferroni's method).
+/// Says how many standard errors an interval must span, so that a command with many comparisons has
+/// only a given chance that any of them misses. Each gets an equal share of that chance
+/// (Bonferroni's method).
 class Confidence {
 public:
   Confidence(double false_alarm_chance, double comparisons);
 
-  /// Student's t for that many degrees of freedom, which may be infinite.
+  /// Returns Student's t for that many degrees of freedom, which may be infinite.
   [[nodiscard]] double errors(double degrees_of_freedom) const;
 
 private:
@@ -18,7 +19,7 @@ private:
   mutable std::map<int, double> known_;
 };
 
-/// The chance that one command raises a false alarm.
+/// This is the chance that one command raises a false alarm.
 inline constexpr double usual_false_alarm_chance = 0.01;
 /// Where the sides take turns on a host, a little more risk buys the power to see a change of 10%.
 inline constexpr double paired_host_false_alarm_chance = 0.04;

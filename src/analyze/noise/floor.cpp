@@ -25,7 +25,7 @@ constexpr double cached_kernel_deviation = 0.0055;
 /// Without the gate, the time between two events includes the host's call of the launch.
 constexpr double launch_call_seconds = 1.5e-6;
 
-/// The answer of `test` for each row's text. It is asked once for each distinct text.
+/// Returns the answer of `test` for each row's text, and calls it once for each distinct text.
 std::vector<bool> rows_where(const Frame& frame, const Series& series,
                              const std::function<bool(const std::string&)>& test) {
   std::vector<bool> of_level;

@@ -1,14 +1,15 @@
 #pragma once
 
-// The noise between processes, which the samples within one process do not show. docs/comparing.md
-// states these figures, and `scripts/bench gpu-verdicts cpu-verdicts` checks them.
+// The floor is the noise between processes, which the samples within one process do not show.
+// docs/comparing.md states these figures, and `scripts/bench gpu-verdicts cpu-verdicts` checks
+// them.
 
 #include "analyze/frame.hpp"
 
 namespace gbench::analyze {
 
 struct NoiseFloor {
-  /// The standard deviation of the time's logarithm, from process to process.
+  /// This is the standard deviation of the time's logarithm, from process to process.
   double deviation = 0;
   /// A GPU's own timer has about that noise on every machine. The host's clock may have far less,
   /// on a quiet machine, but it also drifts.
@@ -23,7 +24,8 @@ class NoiseFloors {
 public:
   explicit NoiseFloors(const Frame& frame);
 
-  /// For the rows of one case, which takes about `time`. The noisier of the first and last decides.
+  /// Returns the floor of one case, which takes about `time`. The noisier of its first and last row
+  /// decides.
   [[nodiscard]] NoiseFloor of(const Rows& rows, double time) const;
 
 private:

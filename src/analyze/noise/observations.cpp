@@ -10,9 +10,9 @@
 namespace gbench::analyze {
 namespace {
 
-/// A median's standard error over a mean's, for normal samples.
+/// For normal samples, a median's standard error is this many times a mean's.
 constexpr double median_error = 1.2533;
-/// The standard errors on each side of `median-low` to `median-high`.
+/// The interval from `median-low` to `median-high` spans this many standard errors on each side.
 constexpr double interval_errors = 1.96;
 
 /// The deviation of a few samples is itself uncertain, so their error is taken to be larger.

@@ -8,22 +8,22 @@
 namespace gbench::analyze {
 
 struct Observation {
-  /// Equal for the rows of one process.
+  /// The rows of one process have the same value here.
   std::uint32_t process = 0;
   double time = 0;
-  /// The standard error of the time's logarithm, as the samples within the process show it. It is
+  /// This is the standard error of the time's logarithm, from the samples within the process. It is
   /// NaN if the file does not say, and infinite for a single sample.
   double error = 0;
 };
 
 using Observations = std::vector<Observation>;
 
-/// Of a standardized frame that has the column `file_number`.
+/// The frame must be standardized, and must have the column `file_number`.
 class Observer {
 public:
   explicit Observer(const Frame& frame);
 
-  /// In the order of their processes. Rows without such a time are left out.
+  /// The observations are in the order of their processes. Rows without such a time are left out.
   [[nodiscard]] Observations observe(const Rows& rows, const Series& times) const;
 
 private:

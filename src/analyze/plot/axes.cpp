@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t most_ticks = 11;
 
-/// Sizes as gbench's options take them, 4Ki, 16Mi or 10M, on an axis that reaches that far.
+/// On an axis that reaches beyond 4096, writes a size as the options take it: 4Ki, 16Mi or 10M.
 std::string short_number(double number, double largest) {
   for (const auto& [size, suffix] : {std::pair{0x1p30, "Gi"},
                                      {1e9, "G"},
@@ -51,6 +51,29 @@ Axis fixed_axis(double low, double high) {
     const double place = ((first + index) * step) + 0.0;
     axis.ticks.push_back({place, fmt::format("{:.10g}", place)});
   }
+  return axis;
+}
+
+Axis fixed_logarithmic_axis(double low, double high) {
+  Axis axis{.logarithmic = true, .low = low, .high = high};
+  // An axis of few decades has room for ticks between the powers of ten.
+  const auto factors = high / low < 1001 ? std::vector{1, 2, 5} : std::vector{1};
+  constexpr double rounding = 1 + 1e-9;
+  const auto exponent_of = [](double number) {
+    return static_cast<int>(std::clamp(std::floor(std::log10(number)), -308.0, 308.0));
+  };
+  for (int power = exponent_of(low); power <= exponent_of(high * rounding); ++power) {
+    for (const int factor : factors) {
+      const double place = factor * std::pow(10, power);
+      if (place * rounding >= low && place <= high * rounding) {
+        axis.ticks.push_back({place, fmt::format("{:.10g}", place)});
+      }
+    }
+  }
+  if (axis.ticks.size() < 3) {
+    axis.ticks = fixed_axis(low, high).ticks;
+  }
+  thin_out(axis.ticks, most_ticks);
   return axis;
 }
 
@@ -100,14 +123,9 @@ Axis even_axis(const std::vector<Value>& values) {
 
 Axis value_axis(double least, double most, bool logarithmic) {
   if (logarithmic) {
-    const int first = static_cast<int>(std::floor(std::log10(least)));
-    const int last = static_cast<int>(std::ceil(std::log10(most)));
-    Axis axis{.logarithmic = true, .low = std::pow(10, first), .high = std::pow(10, last)};
-    for (int power = first; power <= last; ++power) {
-      axis.ticks.push_back({std::pow(10, power), fmt::format("{:.10g}", std::pow(10, power))});
-    }
-    thin_out(axis.ticks, most_ticks);
-    return axis;
+    const double first = std::floor(std::log10(least));
+    const double last = std::max(std::ceil(std::log10(most)), first + 1);
+    return fixed_logarithmic_axis(std::pow(10, first), std::pow(10, last));
   }
   const double low = std::min(least, 0.0);
   const double high = most > low ? most + ((most - low) / 30) : low + 1;

@@ -4,16 +4,18 @@
 
 namespace gbench::analyze {
 
-/// For the sorted values of a numeric parameter: logarithmic where they grow geometrically.
+/// Makes an axis for the sorted values of a numeric option. It is logarithmic if they grow
+/// geometrically.
 Axis sweep_axis(const std::vector<double>& values);
 
-/// Places 0, 1, 2 and so on.
+/// Puts the values at the places 0, 1, 2 and so on.
 Axis even_axis(const std::vector<Value>& values);
 
-/// For measured values: from zero, or by powers of ten.
+/// Makes an axis for measured values. It includes zero, or else ends at powers of ten.
 Axis value_axis(double least, double most, bool logarithmic);
 
-/// Round steps between limits that stay as they are.
+/// These keep the limits as they are, and put ticks at round numbers between them.
 Axis fixed_axis(double low, double high);
+Axis fixed_logarithmic_axis(double low, double high);
 
 } // namespace gbench::analyze

@@ -2,11 +2,16 @@
 
 #include "analyze/meaning.hpp"
 #include "analyze/plot/axes.hpp"
+#include "analyze/plot/curves.hpp"
 #include "analyze/plot/labels.hpp"
+#include "analyze/plot/peaks.hpp"
 #include "analyze/plot/roles.hpp"
+#include "analyze/plot/scale.hpp"
 #include "base/console.hpp"
 #include "gbench/errors.hpp"
 #include "results/layout.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
@@ -14,196 +19,125 @@
 namespace gbench::analyze {
 namespace {
 
-constexpr std::size_t max_curves = 200;
-
-struct Scale {
-  std::string unit;
-  double factor = 1;
-};
-
-Scale rate_scale(const Frame& frame, const Series& values, bool may_convert) {
-  const std::string own = unit_of(frame, values.column());
-  if (may_convert && own == megabytes_per_second.name) {
-    return {std::string(gigabytes_per_second.name),
-            megabytes_per_second.size / gigabytes_per_second.size};
+void keep_drawn_rows(Frame& frame, const Arrangement& how) {
+  if (const Rows ok = ok_rows(frame); ok.size() < frame.size) {
+    frame.keep(ok);
   }
-  const Rate most{aggregate(numbers_of(values, frame.all_rows()), Aggregation::max), own};
-  const Rate one = may_convert && reaches_trillions(most) ? in_trillions({1, own}) : Rate{1, own};
-  return {one.unit, one.number};
-}
-
-/// Where the user gives numbers, the axis keeps the unit that they are in.
-Scale scale_of(const Frame& frame, const Series& values, const ChartRequest& request) {
-  const bool is_free = !request.limits && request.references.empty();
-  const Unit unit =
-      request.arrangement.aggregation == Aggregation::count ? Unit::none : values.column().unit;
-  if (request.relative_to) {
-    return {fmt::format("% of {:.10g}", *request.relative_to), 100 / *request.relative_to};
+  if (how.pools()) {
+    return;
   }
-  if (unit == Unit::rate) {
-    return rate_scale(frame, values, is_free && request.arrangement.selection.empty());
-  }
-  if (unit == Unit::seconds) {
-    const double least = aggregate(numbers_of(values, frame.all_rows()), Aggregation::min);
-    if (!is_free || least >= 1) {
-      return {"s"};
-    }
-    if (least < 1e-7) {
-      return {"ns", 1e9};
-    }
-    return least < 1e-3 ? Scale{"µs", 1e6} : Scale{"ms", 1e3};
-  }
-  if (unit == Unit::percent || (unit == Unit::fraction && is_free)) {
-    return {"%", unit == Unit::percent ? 1.0 : 100.0};
-  }
-  if (request.arrangement.aggregation == Aggregation::count) {
-    return {};
-  }
-  return {unit == Unit::bytes ? "bytes" : values.column().unit_name};
-}
-
-/// A row's share of the peak gives the peak itself, in any tool's file.
-std::vector<Reference> peaks_of(const Frame& frame, const Series& rates) {
-  const Series& share = frame[column::percent_of_peak];
-  const Series& device = frame[column::device_name];
-  const bool is_bandwidth = rates.name() == column::bandwidth;
-  Rows rows = frame.all_rows();
-  // Where a row has both rates, the share is that of its throughput.
-  std::erase_if(rows, [&, &throughput = frame[column::throughput]](RowIndex row) {
-    return !(share.number(row) > 0) || throughput.has(row) == is_bandwidth;
-  });
-  const std::string only_label = is_bandwidth ? "memory peak" : "peak";
-  std::vector<Reference> peaks;
-  for (const Rows& group : group_rows(rows, {&device})) {
-    std::vector<double> values;
-    for (const RowIndex row : group) {
-      values.push_back(100 * rates.number(row) / share.number(row));
-    }
-    // The peak of operations depends on the point, for example on its type.
-    peaks.push_back({device.levels().size() > 1 ? device.text(group[0]) + " peak" : only_label,
-                     is_bandwidth ? values.front() : std::ranges::max(values)});
-  }
-  return peaks;
-}
-
-void add_curves(Chart& chart, const Frame& frame, const Roles& roles, const Series& values,
-                const ChartRequest& request, double factor) {
-  const Arrangement& how = request.arrangement;
-  const Series nothing;
-  const Series& along = roles.along != nullptr ? *roles.along : nothing;
-  Rows rows = frame.all_rows();
-  std::erase_if(rows, [&](RowIndex row) { return !chart.bars && !along.has(row); });
-  const std::vector<Value> places = along.distinct(rows);
-  const bool even = request.uniform || !along.column().numeric;
-  std::vector<Rows> curves = group_rows(rows, roles.apart);
-  if (curves.size() > max_curves) {
-    throw UsageError("{} lines are too many for a plot; use --filter, or fewer groups",
-                     curves.size());
-  }
-  if (how.groups.empty()) {
-    std::ranges::sort(curves, {}, [](const Rows& curve) { return curve.front(); });
-  }
-  for (const Rows& curve_rows : curves) {
-    const std::string label = label_of(roles.apart, curve_rows.front(), how.pools());
-    Curve curve{label.empty() && chart.bars ? frame[column::name].text(0) : label};
-    const std::vector<Rows> points = group_rows(curve_rows, {&along});
-    const Series heights = aggregate(values, points, how.aggregation);
-    for (RowIndex point = 0; point < points.size(); ++point) {
-      const Value place = along.at(points[point].front());
-      const auto index = std::ranges::lower_bound(places, place, precedes) - places.begin();
-      const double x = even ? static_cast<double>(index) : to_number(place);
-      if (const double y = factor * heights.number(point); std::isfinite(x) && std::isfinite(y)) {
-        curve.points.emplace_back(x, y);
-      }
-    }
-    if (!curve.points.empty()) {
-      chart.curves.push_back(std::move(curve));
-    }
-  }
-  if (chart.curves.empty()) {
-    throw Error("there is nothing to plot: no row has a {} of {}", name_of(how.aggregation),
-                values.name());
-  }
-  if (!chart.bars) {
-    std::vector<double> numbers;
-    std::ranges::transform(places, std::back_inserter(numbers), to_number);
-    std::erase_if(numbers, [](double number) { return !std::isfinite(number); });
-    chart.x = even ? even_axis(places) : sweep_axis(numbers);
+  if (const Rows sweep = longest_sweep(frame); sweep.size() < frame.size) {
+    console::note(fmt::format("{} rows of other benchmarks are left out; --filter chooses",
+                              frame.size - sweep.size()));
+    frame.keep(sweep);
   }
 }
 
-/// It is logarithmic if the values span more than the factor `widest_linear`.
-Axis y_axis(const Chart& chart, double widest_linear) {
+/// Returns the y of every point and reference.
+std::vector<double> heights_of(const Chart& chart) {
   std::vector<double> heights;
   for (const Curve& curve : chart.curves) {
-    for (const auto& [x, y] : curve.points) {
-      heights.push_back(y);
-    }
+    std::ranges::transform(curve.points, std::back_inserter(heights), &Curve::Point::second);
   }
   std::ranges::transform(chart.references, std::back_inserter(heights), &Reference::value);
+  return heights;
+}
+
+/// Times get a logarithmic axis without being asked for, if they span a wide range.
+bool suits_logarithmic_axis(const Chart& chart, const Frame& frame, const Series& values,
+                            const ChartRequest& request) {
+  if (chart.bars || values.column().unit != Unit::seconds || request.relative_to ||
+      request.limits) {
+    return false;
+  }
+  // On a linear axis, the latencies of the inner caches could not be told apart.
+  const double widest_linear = frame[column::cache_level].has(0) ? 10 : 100;
+  const auto [least, most] = std::ranges::minmax(heights_of(chart));
+  return least > 0 && most > widest_linear * least;
+}
+
+Axis y_axis(const Chart& chart, const ChartRequest& request, bool logarithmic) {
+  if (request.limits) {
+    const double factor = request.relative_to ? 100 : 1;
+    return (logarithmic ? fixed_logarithmic_axis : fixed_axis)(factor * request.limits->first,
+                                                               factor * request.limits->second);
+  }
+  std::vector<double> heights = heights_of(chart);
+  for (const Curve& curve : chart.curves) {
+    for (const ErrorBar& bar : curve.error_bars) {
+      heights.insert(heights.end(), {bar.low, bar.high});
+    }
+  }
+  std::erase_if(heights, [&](double height) { return logarithmic && height <= 0; });
   const auto [least, most] = std::ranges::minmax(heights);
-  return value_axis(least, chart.bars ? 1.08 * most : most,
-                    !chart.bars && least > 0 && most > widest_linear * least);
+  if (!chart.bars) {
+    return value_axis(least, most, logarithmic);
+  }
+  // The shortest bar needs some length, and the longest needs room for its number.
+  return logarithmic ? value_axis(least / 1.5, most * 1.5, true)
+                     : value_axis(least, 1.08 * most, false);
+}
+
+/// Cuts the error bars at the ends of the y axis, and removes those that lie outside it.
+void clip_error_bars(Chart& chart) {
+  for (Curve& curve : chart.curves) {
+    for (ErrorBar& bar : curve.error_bars) {
+      bar = {bar.x, std::max(bar.low, chart.y.low), std::min(bar.high, chart.y.high)};
+    }
+    std::erase_if(curve.error_bars, [](const ErrorBar& bar) { return bar.low >= bar.high; });
+  }
 }
 
 } // namespace
 
+double Axis::share_of(double value) const {
+  return logarithmic ? std::log(value / low) / std::log(high / low) : (value - low) / (high - low);
+}
+
 Chart make_chart(Frame frame, const Glossary& glossary, const ChartRequest& request) {
-  frame.keep(ok_rows(frame));
   const Arrangement& how = request.arrangement;
-  if (!how.pools()) {
-    if (const Rows sweep = longest_sweep(frame); sweep.size() < frame.size) {
-      console::note(fmt::format("{} rows of other benchmarks are left out; --filter chooses",
-                                frame.size - sweep.size()));
-      frame.keep(sweep);
-    }
-  }
+  keep_drawn_rows(frame, how);
   unify_bandwidth_units(frame);
   const Series& values = plotted_column(frame, glossary, how);
   if (frame.size == 0) {
     throw Error("there is nothing to plot: no row is left that has a result");
   }
-  const Roles roles = find_roles(frame, glossary, how);
+  const Roles roles = find_roles(frame, glossary, how, request.uniform);
   Chart chart{.references = request.references, .bars = roles.along == nullptr};
   if (chart.bars && request.uniform) {
     throw UsageError("--uniform: nothing is swept, so there is no x axis to space");
   }
   const Scale scale = scale_of(frame, values, request);
   add_curves(chart, frame, roles, values, request, scale.factor);
-  if (!chart.bars) {
+  if (chart.bars) {
+    sort_bars(chart, values.column().unit);
+  } else {
     chart.x.label = x_label(frame, glossary, *roles.along);
   }
+  const bool is_thinned = thin_dense_curves(chart);
   if (!unit_column_of(values.name()).empty() && how.aggregation <= Aggregation::max) {
     std::ranges::copy(peaks_of(frame, values), std::back_inserter(chart.references));
   }
   for (Reference& reference : chart.references) {
     reference.value *= scale.factor;
   }
-  const double limit_factor = request.relative_to ? 100 : 1;
-  double widest_linear = HUGE_VAL;
-  if (values.column().unit == Unit::seconds && !request.relative_to) {
-    // On a linear axis, the latencies of the inner caches could not be told apart.
-    widest_linear = frame[column::cache_level].has(0) ? 10 : 100;
-  }
-  chart.y = request.limits ? fixed_axis(request.limits->first * limit_factor,
-                                        request.limits->second * limit_factor)
-                           : y_axis(chart, widest_linear);
-  chart.y.label =
-      (how.aggregation == Aggregation::median ? "" : name_of(how.aggregation) + " of ") +
-      values.name() + (scale.unit.empty() ? "" : " (" + scale.unit + ")");
+  chart.y = y_axis(chart, request,
+                   request.log_y.value_or(suits_logarithmic_axis(chart, frame, values, request)));
+  clip_error_bars(chart);
+  chart.y.label = y_label(values, how.aggregation, scale.unit);
   name_chart(chart, frame, glossary);
-  if (how.pools() && roles.apart.size() == 1 && roles.apart.front()->column().kind != Kind::label) {
-    chart.key_title = roles.apart.front()->name();
-  }
-  if (!roles.pooled.empty()) {
-    chart.subtitle += fmt::format("{}{} over {}", chart.subtitle.empty() ? "" : "; ",
-                                  name_of(how.aggregation), names_of(roles.pooled, ", "));
-  }
+  explain_series(chart, roles, how, is_thinned);
   return chart;
 }
 
 std::string bar_label(double value) {
   return std::abs(value) >= 1000 ? fmt::format("{:.0f}", value) : fmt::format("{:.4g}", value);
+}
+
+BarShape shape_of(const Curve& bar, const Axis& axis) {
+  const double value = bar.points.front().second;
+  return {axis.logarithmic ? axis.low : 0, value,
+          bar.error_bars.empty() ? value : std::max(value, bar.error_bars.front().high)};
 }
 
 } // namespace gbench::analyze

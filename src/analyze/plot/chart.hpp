@@ -1,6 +1,6 @@
 #pragma once
 
-// What a plot shows, whoever draws it.
+// A chart holds every choice of axes, series and labels. gnuplot and the report's SVG only draw it.
 
 #include "analyze/glossary.hpp"
 #include "analyze/query/arrange.hpp"
@@ -20,13 +20,26 @@ struct Axis {
   double low = 0;
   double high = 1;
   std::vector<Tick> ticks{};
+
+  /// Returns 0 for a value at the low end, and 1 for one at the high end.
+  [[nodiscard]] double share_of(double value) const;
+};
+
+/// The smallest and the largest of the values that were averaged into the point at `x`.
+struct ErrorBar {
+  double x;
+  double low;
+  double high;
 };
 
 struct Curve {
+  using Point = std::pair<double, double>;
+
   std::string label;
-  std::vector<std::pair<double, double>> points{};
+  std::vector<Point> points{};
   enum class Marks : std::uint8_t { points_and_line, points, line };
   Marks marks = Marks::points_and_line;
+  std::vector<ErrorBar> error_bars{};
 };
 
 struct Reference {
@@ -36,12 +49,12 @@ struct Reference {
 
 struct Chart {
   std::string title{};
-  /// What is the same for every point.
+  /// The subtitle lists what all points have in common.
   std::string subtitle{};
   Axis x{};
   Axis y{};
   std::vector<Curve> curves{};
-  /// What the curves' labels are values of, where they do not say.
+  /// The key's title names the column of the curves' labels, if the labels do not name it.
   std::string key_title{};
   std::vector<Reference> references{};
   /// With nothing swept, each curve is one value, drawn as a labelled bar along y.
@@ -49,24 +62,38 @@ struct Chart {
 };
 
 struct ChartRequest {
-  /// Its last group runs along x, and it selects at most one column. Without groups the swept
-  /// parameter is found.
+  /// The last group runs along x, and at most one column is selected. Without groups, `find_roles`
+  /// chooses the x axis.
   Arrangement arrangement{};
   bool uniform = false;
   /// These three are in the file's unit, or with `relative_to` the limits are fractions.
   std::optional<std::pair<double, double>> limits{};
   std::vector<Reference> references{};
   std::optional<double> relative_to{};
+  /// If this is unset, only a wide range of times gets a logarithmic y axis. If it is true, the
+  /// limits and the references must be above zero.
+  std::optional<bool> log_y{};
 };
 
-/// Of a standardized frame's ok rows. Throws UsageError, and Error if there is nothing to draw.
+/// Makes a chart of the ok rows of a standardized frame. Throws UsageError for a request that does
+/// not fit the rows, and Error if there is nothing to draw.
 Chart make_chart(Frame frame, const Glossary& glossary, const ChartRequest& request);
 
-/// Okabe and Ito's colours, which stay apart under colour blindness.
+/// These are Okabe and Ito's colours, which colour-blind readers can tell apart.
 inline const Names palette{"#0072B2", "#D55E00", "#009E73", "#CC79A7",
                            "#E69F00", "#56B4E9", "#000000", "#999933"};
 
-/// A bar's value, as it is written beside it.
+/// Formats the value that is written beside a bar.
 std::string bar_label(double value);
+
+/// The places of one bar along the axis of values.
+struct BarShape {
+  double start;
+  double end;
+  /// The number is written after the error bar, so that the two do not overlap.
+  double label_place;
+};
+
+BarShape shape_of(const Curve& bar, const Axis& axis);
 
 } // namespace gbench::analyze

@@ -14,7 +14,7 @@ namespace gbench::analyze {
 namespace {
 
 constexpr double plot_inches = 6.4;
-/// Of an average character at 10 points, and of a line of them.
+/// These are the width of an average character at 10 points, and the height of a line.
 constexpr double letter_inches = 0.075;
 constexpr double line_inches = 0.19;
 
@@ -43,9 +43,9 @@ std::string literal(const std::string& text) {
          '"';
 }
 
-/// Text that the picture shows as it is. gnuplot 6 takes `\U+221E` for a character, unless an
-/// invisible one interrupts it. Into SVG, gnuplot copies `&#x`, `]]>` and the two code points that
-/// XML forbids.
+/// Escapes text so that the picture shows it as it is. gnuplot 6 takes `\U+221E` for a character,
+/// unless an invisible one interrupts it. Into SVG, gnuplot copies `&#x`, `]]>` and the two code
+/// points that XML forbids.
 std::string drawn_text(const std::string& text, Picture picture) {
   return picture == Picture::svg ? with_replacements(text, {{"&#x", "&#x26;#x"},
                                                             {"]]>", "]]&#x3E;"},
@@ -69,6 +69,12 @@ std::string without_margins(const std::string& drawing) {
     text += trim(line).empty() ? "" : line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
   }
   return text;
+}
+
+/// An error bar is an arrow with two flat heads, because gnuplot's own error bars erase what lies
+/// under their point.
+std::string error_bar_style(std::string_view colour) {
+  return fmt::format("heads size screen 0.004,90 fixed linecolor rgb '{}'", colour);
 }
 
 class Script {
@@ -179,7 +185,9 @@ private:
     if (axis.logarithmic) {
       add("set logscale {}", name);
     }
-    add("set {}range [{:.17e}:{:.17e}]", name, axis.low, axis.high);
+    // On a logarithmic axis, gnuplot's rounding may drop a tick that lies exactly at an end.
+    const double margin = axis.logarithmic ? 1 + 1e-9 : 1;
+    add("set {}range [{:.17e}:{:.17e}]", name, axis.low / margin, axis.high * margin);
     add("set {}label {}", name, label(axis.label));
     add("set {}tics {} {}", name, tick_style, ticks_of(axis.ticks));
     add("unset m{}tics", name);
@@ -199,6 +207,40 @@ private:
     }
   }
 
+  void add_error_bars(Names& plots) {
+    for (std::size_t index = 0; index < chart_.curves.size(); ++index) {
+      if (chart_.curves[index].error_bars.empty()) {
+        continue;
+      }
+      add("$errors{} << END", index);
+      for (const auto& [x, low, high] : chart_.curves[index].error_bars) {
+        add("{} {} {}", x, low, high);
+      }
+      add("END");
+      // On a terminal, the caps of an error bar would hide the points.
+      plots.push_back(fmt::format("$errors{} using 1:2:(0):($3-$2) with vectors {} notitle", index,
+                                  is_text_ ? "nohead linetype 2"
+                                           : error_bar_style(palette[index % palette.size()])));
+    }
+  }
+
+  void add_error_bars_of_bars(Names& plots) {
+    Names lines;
+    for (std::size_t index = 0; index < chart_.curves.size(); ++index) {
+      for (const ErrorBar& bar : chart_.curves[index].error_bars) {
+        lines.push_back(fmt::format("{} {} {}", index, bar.low, bar.high));
+      }
+    }
+    if (lines.empty()) {
+      return;
+    }
+    add("$errors << END\n{}\nEND", join(lines, "\n"));
+    plots.push_back(is_text_ ? "$errors using 2:1:('[') with labels notitle, "
+                               "$errors using 3:1:(']') with labels notitle"
+                             : fmt::format("$errors using 2:1:($3-$2):(0) with vectors {} notitle",
+                                           error_bar_style("#000000")));
+  }
+
   void add_curves() {
     constexpr std::array markers{7, 5, 9, 13, 11, 6, 4, 8, 12};
     const bool crowded = widest(chart_.x.ticks) * chart_.x.ticks.size() > 70;
@@ -210,6 +252,7 @@ private:
     }
 
     Names plots;
+    add_error_bars(plots);
     for (std::size_t index = 0; const Curve& curve : chart_.curves) {
       add("$curve{} << END", index);
       for (const auto& [x, y] : curve.points) {
@@ -244,18 +287,20 @@ private:
 
     add("$bars << END");
     for (std::size_t index = 0; const Curve& curve : chart_.curves) {
-      add("{} {} {}", curve.points.front().second, index++, bar_label(curve.points.front().second));
+      const auto [start, end, label_place] = shape_of(curve, chart_.y);
+      add("{} {} {} {} {}", end, index++, bar_label(end), start, label_place);
     }
     add("END");
     Names plots;
     add_references(plots, [&](double x) { return fmt::format("{0} -0.6\n{0} {1}", x, last); });
     plots.push_back(is_text_
-                        ? "$bars using (0):2:1:(0) with vectors nohead linetype 2 notitle"
-                        : fmt::format("$bars using 1:2:(0):1:($2-0.35):($2+0.35) with boxxyerror "
+                        ? "$bars using 4:2:($1-$4):(0) with vectors nohead linetype 2 notitle"
+                        : fmt::format("$bars using 1:2:4:1:($2-0.35):($2+0.35) with boxxyerror "
                                       "fillstyle solid noborder linecolor rgb '{}' notitle",
                                       palette.front()));
+    add_error_bars_of_bars(plots);
     plots.push_back(
-        fmt::format("$bars using 1:2:3 with labels left offset {},0 notitle", is_text_ ? 2 : 0.5));
+        fmt::format("$bars using 5:2:3 with labels left offset {},0 notitle", is_text_ ? 2 : 0.5));
     add("plot {}", join(plots, ", "));
   }
 

@@ -8,7 +8,7 @@
 namespace gbench::analyze {
 namespace {
 
-/// Of several implementations, only the words in which their paths differ.
+/// Returns only the words in which the implementations' paths differ.
 std::string short_path(const Series& paths, RowIndex row) {
   Names words = split(paths.text(row), ' ');
   const Names own = words;
@@ -26,16 +26,17 @@ std::string short_path(const Series& paths, RowIndex row) {
 
 } // namespace
 
-std::string label_of(const Keys& keys, RowIndex row, bool typed) {
+std::string label_of(const Keys& keys, RowIndex row, bool has_groups) {
   Names parts;
   for (const Series* key : keys) {
-    const bool speaks = typed ? keys.size() == 1 : key->column().kind == Kind::label;
+    const bool omits_name =
+        has_groups ? keys.size() == 1 : key->column().kind == Kind::label && !key->column().numeric;
     // An option may have given the row its name.
     if (key->has(row) &&
-        (typed || parts.empty() || key->text(row) != parts.front() || key->column().numeric)) {
-      parts.push_back(
-          (speaks ? "" : key->name() + "=") +
-          (key->name() == column::benchmark && !typed ? short_path(*key, row) : key->text(row)));
+        (has_groups || parts.empty() || key->text(row) != parts.front() || key->column().numeric)) {
+      parts.push_back((omits_name ? "" : key->name() + "=") +
+                      (key->name() == column::benchmark && !has_groups ? short_path(*key, row)
+                                                                       : key->text(row)));
     }
   }
   return join(parts, ", ");
@@ -61,6 +62,11 @@ std::string x_label(const Frame& frame, const Glossary& glossary, const Series& 
   return names_of(equal, " = ") + (unit.empty() || unit == along.name() ? "" : " (" + unit + ")");
 }
 
+std::string y_label(const Series& values, Aggregation how, const std::string& unit) {
+  return (how == Aggregation::median ? "" : name_of(how) + " of ") + values.name() +
+         (unit.empty() ? "" : " (" + unit + ")");
+}
+
 void name_chart(Chart& chart, const Frame& frame, const Glossary& glossary) {
   const auto constant = [&](const std::string& name) {
     return frame[name].varies(frame.all_rows()) ? "" : frame[name].text(0);
@@ -75,6 +81,28 @@ void name_chart(Chart& chart, const Frame& frame, const Glossary& glossary) {
   chart.subtitle = describe(constants, 0);
   if (std::ranges::count(frame["verify"].levels(), Value{false}) > 0) {
     chart.subtitle += chart.subtitle.empty() ? "not verified" : "; not verified";
+  }
+}
+
+void explain_series(Chart& chart, const Roles& roles, const Arrangement& how, bool is_thinned) {
+  if (how.pools() && roles.apart.size() == 1 && roles.apart.front()->column().kind != Kind::label) {
+    chart.key_title = roles.apart.front()->name();
+  }
+  const auto add = [&](const std::string& note) {
+    chart.subtitle += (chart.subtitle.empty() ? "" : "; ") + note;
+  };
+  if (!roles.unlabelled.empty()) {
+    add("the series differ in " + names_of(roles.unlabelled, ", "));
+  }
+  if (!roles.pooled.empty()) {
+    add(name_of(how.aggregation) + " over " + names_of(roles.pooled, ", "));
+  }
+  if (!std::ranges::all_of(chart.curves,
+                           [](const Curve& curve) { return curve.error_bars.empty(); })) {
+    add("error bars: min to max");
+  }
+  if (is_thinned) {
+    add("dense lines show only their lowest and highest points");
   }
 }
 

@@ -17,55 +17,86 @@ Keys joined(Keys first, const Keys& second) {
   return first;
 }
 
-const Series* most_varied(const Keys& candidates) {
+template <class Condition>
+Keys keys_where(Keys keys, const Condition& condition) {
+  std::erase_if(keys, [&](const Series* key) { return !condition(*key); });
+  return keys;
+}
+
+bool is_set_in_all_rows(const Series& key) {
+  return std::ranges::all_of(key.levels(), is_set);
+}
+
+/// Returns the numeric option that has the most values, or null if none has `fewest_values`.
+const Series* most_varied(const Keys& candidates, std::size_t fewest_values) {
   const Series* best = nullptr;
   for (const Series* series : candidates) {
-    const auto count = [](const Series* one) {
-      return std::ranges::count_if(one->levels(), is_set);
-    };
-    const bool is_full = std::ranges::all_of(series->levels(), is_set);
-    if (series->column().numeric && is_full && series->name() != column::device &&
-        count(series) > (best == nullptr ? 1 : count(best))) {
+    if (series->column().numeric && is_set_in_all_rows(*series) &&
+        series->name() != column::device &&
+        series->levels().size() >= (best == nullptr ? fewest_values : best->levels().size() + 1)) {
       best = series;
     }
   }
   return best;
 }
 
+/// Returns the columns whose values one line never joins: the kernel, the model of device, the
+/// implementation, and the problem options that are not numbers.
+Keys category_keys(const Frame& frame, const Keys& problem) {
+  const Rows rows = frame.all_rows();
+  const Keys named =
+      keys_where({&frame[column::name], &frame[column::metric], &frame[column::device_name]},
+                 [&](const Series& key) { return key.varies(rows); });
+  const Keys words = keys_where(problem, [](const Series& key) { return !key.column().numeric; });
+  return joined(named, distinguishing_keys(group_rows(rows, named),
+                                           joined({&frame[column::benchmark]}, words)));
+}
+
 } // namespace
 
-Roles find_roles(const Frame& frame, const Glossary& glossary, const Arrangement& arrangement) {
+Roles find_roles(const Frame& frame, const Glossary& glossary, const Arrangement& arrangement,
+                 bool needs_x_axis) {
   const std::string family_name = frame[family].text(0);
-  const Keys names{&frame[column::name], &frame[column::metric]};
-  const Keys all = joined(joined(names, problem_keys(frame, glossary, family_name)),
+  const Rows rows = frame.all_rows();
+  const Keys problem = problem_keys(frame, glossary, family_name);
+  const Keys all = joined(joined({&frame[column::name], &frame[column::metric]}, problem),
                           setup_keys(frame, glossary, family_name));
-  const auto needed_beside = [&](const Keys& keys) {
-    return telling_apart(group_rows(frame.all_rows(), keys), all);
+  const auto needed_beside = [&](const Keys& keys, const Keys& candidates) {
+    return distinguishing_keys(group_rows(rows, keys), candidates);
   };
   if (Keys keys = group_keys(frame, arrangement); !keys.empty()) {
-    return {keys.back(), {keys.begin(), keys.end() - 1}, needed_beside(keys)};
+    return {keys.back(), {keys.begin(), keys.end() - 1}, needed_beside(keys, all)};
   }
-  const Keys swept = needed_beside({});
-  Roles roles{most_varied(swept)};
-  Keys problems = swept;
-  std::erase_if(problems, [](const Series* key) { return key->column().kind != Kind::problem; });
-  if (const Series* size = most_varied(problems); size != nullptr && size->levels().size() > 2) {
-    roles.along = size;
+  const auto kind_of = [&](const Series& key) {
+    return glossary.in_family(family_name, key.column()).kind;
+  };
+  // A size that only follows from the device or the type, as a default does, is not a sweep.
+  const Keys categories = category_keys(frame, problem);
+  Roles roles{most_varied(needed_beside(categories, problem), 2)};
+  if (roles.along == nullptr) {
+    const auto is_tuning = [&](const Series& key) { return kind_of(key) == Kind::tuning; };
+    roles.along = most_varied(keys_where(needed_beside(categories, all), is_tuning), 3);
   }
-  roles.apart = roles.along != nullptr ? needed_beside({roles.along}) : swept;
-  if (names.front()->varies(frame.all_rows()) &&
-      std::ranges::count(roles.apart, names.front()) == 0) {
-    roles.apart.insert(roles.apart.begin(), names.front());
+  if (roles.along == nullptr && needs_x_axis) {
+    roles.along = most_varied(needed_beside({}, all), 2);
   }
-  if (group_rows(frame.all_rows(), roles.apart).size() >
+  const Keys with_x = roles.along != nullptr ? joined(categories, {roles.along}) : categories;
+  roles.apart = joined(categories, needed_beside(with_x, all));
+  if (group_rows(rows, roles.apart).size() >
       (roles.along != nullptr ? readable_curves : readable_bars)) {
     const auto pooled = std::ranges::stable_partition(roles.apart, [&](const Series* key) {
-      const Kind kind = glossary.in_family(family_name, key->column()).kind;
-      return kind == Kind::label || kind == Kind::problem;
+      return kind_of(*key) == Kind::label || kind_of(*key) == Kind::problem ||
+             std::ranges::count(categories, key) > 0;
     });
     roles.pooled = {pooled.begin(), pooled.end()};
     roles.apart.erase(pooled.begin(), pooled.end());
   }
+  const std::vector<Rows> series = group_rows(rows, roles.apart);
+  roles.unlabelled = keys_where(problem, [&](const Series& key) {
+    return key.column().numeric && &key != roles.along && is_set_in_all_rows(key) &&
+           key.varies(rows) && std::ranges::count(roles.apart, &key) == 0 &&
+           std::ranges::none_of(series, [&](const Rows& one) { return key.varies(one); });
+  });
   return roles;
 }
 
@@ -76,11 +107,11 @@ Rows longest_sweep(const Frame& frame) {
     if (series.column().kind == Kind::problem && series.column().numeric) {
       Rows rows = frame.all_rows();
       std::erase_if(rows, [&](RowIndex row) { return !series.has(row); });
-      const std::pair merit{frame[column::bandwidth].has_any(rows) ||
-                                frame[column::throughput].has_any(rows),
-                            series.distinct(rows).size()};
-      if (merit.second > 2 && merit > most) {
-        most = merit;
+      const std::pair priority{frame[column::bandwidth].has_any(rows) ||
+                                   frame[column::throughput].has_any(rows),
+                               series.distinct(rows).size()};
+      if (priority.second > 2 && priority > most) {
+        most = priority;
         longest = std::move(rows);
       }
     }

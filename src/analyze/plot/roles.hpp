@@ -1,25 +1,34 @@
 #pragma once
 
-// Which rows and columns of a frame a chart draws.
+// Chooses the rows and the columns that a chart draws.
 
 #include "analyze/glossary.hpp"
 #include "analyze/query/arrange.hpp"
 
 namespace gbench::analyze {
 
-/// What runs along x, what tells the curves apart, and what varies besides.
+/// The part that each column plays in a chart.
 struct Roles {
+  /// This column runs along x. It is null for a chart of bars.
   const Series* along = nullptr;
+  /// Each combination of these columns is a series, and has their values as its label.
   Keys apart{};
+  /// These columns vary within a point, so the point aggregates over them.
   Keys pooled{};
+  /// These problem options differ between the series, but are not needed to label them.
+  Keys unlabelled{};
 };
 
-Roles find_roles(const Frame& frame, const Glossary& glossary, const Arrangement& arrangement);
+/// Without groups, x is a swept problem option, or else a tuning option with three values or more.
+/// Any other numeric option becomes x only if the caller `needs_x_axis`.
+Roles find_roles(const Frame& frame, const Glossary& glossary, const Arrangement& arrangement,
+                 bool needs_x_axis);
 
-/// A file of several benchmarks has no one x axis, so its longest sweep is drawn: of rates, if any.
+/// Several benchmarks share no x axis, so this returns the rows of the longest sweep. It prefers a
+/// sweep that has rates.
 Rows longest_sweep(const Frame& frame);
 
-/// What runs along y. Throws UsageError.
+/// Returns the column that runs along y. Throws UsageError.
 const Series& plotted_column(const Frame& frame, const Glossary& glossary,
                              const Arrangement& arrangement);
 

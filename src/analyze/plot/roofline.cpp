@@ -19,7 +19,7 @@ constexpr double billion = 1e9;
 
 struct Roof {
   std::string name;
-  /// In billions of bytes or operations a second.
+  /// The rate is in billions of bytes or operations a second.
   double rate;
 };
 
@@ -30,13 +30,13 @@ Rows rows_where(Rows rows, const std::function<bool(RowIndex)>& condition) {
   return rows;
 }
 
-/// The roofs of one model of device.
+/// Finds the roofs of one model of device.
 class DeviceRoofs {
 public:
   DeviceRoofs(const Frame& frame, const Glossary& glossary, Rows all, Rows drawn)
       : frame_(frame), glossary_(glossary), all_(std::move(all)), drawn_(std::move(drawn)) {}
 
-  /// One for each cache that was measured, and one for the memory.
+  /// Returns a roof for each cache that was measured, and one for the memory.
   [[nodiscard]] Roofs bandwidths() const {
     std::map<std::string, double> fastest;
     const auto offer = [&](const std::string& level, const Rows& rows) {
@@ -66,7 +66,7 @@ public:
     return roofs;
   }
 
-  /// For each type of the drawn rows.
+  /// Returns the roofs for each type of the drawn rows.
   [[nodiscard]] Roofs throughputs() const {
     const Series& types = frame_[column::dtype];
     const Rows arithmetic = rows_where(all_, [&](RowIndex row) {
@@ -95,7 +95,7 @@ public:
   }
 
 private:
-  /// The highest rate of that amount of work. It is 0 or NaN where no row has any.
+  /// Returns the highest rate of that amount of work, or 0 or NaN if no row has any.
   [[nodiscard]] double most_of(const Rows& rows, const std::string& amount) const {
     double most = 0;
     for (const RowIndex row : rows) {
@@ -130,7 +130,7 @@ double highest(const Roofs& roofs) {
 }
 
 struct DeviceLines {
-  /// Starts each label, where there are several devices.
+  /// The prefix starts each label if there are several devices.
   std::string prefix;
   Roofs bandwidths;
   Roofs throughputs;
@@ -178,7 +178,7 @@ void add_points(Chart& chart, const Frame& frame, const Rows& drawn) {
   }
 }
 
-/// Each x, or each y, of all curves.
+/// Returns each x, or each y, of all curves.
 template <std::size_t coordinate>
 std::vector<double> coordinates_of(const Chart& chart) {
   std::vector<double> values;

@@ -4,7 +4,7 @@
 
 namespace gbench::analyze {
 
-/// The ok rows that have both `operations` and `bytes`.
+/// Returns the ok rows that have both `operations` and `bytes`.
 Rows roofline_rows(const Frame& frame);
 
 /// Draws those rows of a standardized frame under their devices' roofs. A roof is measured where

@@ -39,10 +39,10 @@ Keys shown_columns(const Frame& frame, const Keys& index, const Arrangement& how
   }
   for (const Series& series : frame.columns) {
     const Kind kind = series.column().kind;
-    const bool tells =
+    const bool is_informative =
         frame.size == 1 ? series.has(0) && (kind == Kind::result || series.name() == column::name)
                         : frame.size == 0 || series.varies(rows);
-    if (how.selection.empty() && tells &&
+    if (how.selection.empty() && is_informative &&
         (!grouped || (kind != Kind::counter && can_aggregate(series, how.aggregation)))) {
       shown.push_back(&series);
     }
@@ -71,7 +71,8 @@ Frame grouped(const Frame& frame, const Keys& keys, const Keys& values, Aggregat
   return result;
 }
 
-/// Of a grouped frame, whose first columns are its keys: the last key's values become columns.
+/// Turns the values of the last key into columns. The frame is grouped, and its first columns are
+/// its keys.
 Frame unstacked(const Frame& frame, std::size_t key_count) {
   Keys keys;
   for (const Series& key : std::span(frame.columns).first(key_count - 1)) {

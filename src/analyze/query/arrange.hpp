@@ -1,6 +1,6 @@
 #pragma once
 
-// What `analyze print` does to a frame after the filter.
+// These are the steps that `analyze print` applies to a frame after the filter.
 
 #include "analyze/aggregate.hpp"
 
@@ -23,14 +23,14 @@ Keys group_keys(const Frame& frame, const Arrangement& how);
 
 struct Arranged {
   Frame frame;
-  /// What a pivot's columns are, for a table's title.
+  /// The caption says what a pivot's columns are. It becomes the table's title.
   std::string caption{};
 };
 
 /// Drops constant columns, groups, unstacks, selects and sorts. Throws UsageError.
 Arranged arrange(Frame frame, const Arrangement& how);
 
-/// The name and value of each constant column, or of those selected, sorted by name.
+/// Returns the name and value of each constant column, or of those selected, sorted by name.
 Frame common_values(const Frame& frame, const Names& selection);
 
 } // namespace gbench::analyze

@@ -1,6 +1,6 @@
 #pragma once
 
-// What a filter's operators mean. filter.cpp has the grammar.
+// This file defines what a filter's operators mean. filter.cpp has the grammar.
 
 #include "analyze/frame.hpp"
 
@@ -10,7 +10,7 @@
 
 namespace gbench::analyze {
 
-/// Text, or else a number. True is 1, and what is missing is NaN.
+/// A scalar is text or a number. True is 1, and a missing value is NaN.
 struct Scalar {
   double number = NAN;
   std::optional<std::string_view> text{};
@@ -24,7 +24,7 @@ struct Expression {
     mixed ///< a column with both numbers and text, or with no value at all
   };
   Sort sort;
-  /// Where it starts in the filter.
+  /// The expression starts at this offset in the filter.
   std::size_t offset;
   std::function<Scalar(RowIndex)> value;
 

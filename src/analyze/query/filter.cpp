@@ -17,8 +17,8 @@ using TextTest = std::function<bool(const std::string&)>;
 
 constexpr int max_depth = 200;
 
-/// Python's grammar, but that & and | bind as loosely as `and` and `or`. A run of operators of one
-/// rank becomes one loop, so only nesting takes stack.
+/// Parses Python's grammar, except that & and | bind as loosely as `and` and `or`. A run of
+/// operators of one rank becomes one loop, so only nesting takes stack.
 class Parser {
 public:
   Parser(const std::string& filter, const Frame& frame) : tokens_(filter, frame), frame_(frame) {}

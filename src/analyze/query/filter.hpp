@@ -4,7 +4,7 @@
 
 namespace gbench::analyze {
 
-/// The rows that meet a condition in the language of pandas' query. Throws UsageError.
+/// Returns the rows that meet a condition in the language of pandas' query. Throws UsageError.
 Rows matching_rows(const Frame& frame, const std::string& filter);
 
 } // namespace gbench::analyze

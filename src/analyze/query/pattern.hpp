@@ -5,7 +5,8 @@
 
 namespace gbench::analyze {
 
-/// A regular expression, in the syntax that Python and ECMAScript share. All throw UsageError.
+/// A pattern is a regular expression in the syntax that Python and ECMAScript share. All methods
+/// throw UsageError.
 class Pattern {
 public:
   explicit Pattern(const std::string& expression, bool ignore_case = false);

@@ -19,13 +19,14 @@ struct Token {
   std::size_t offset = 0;
 };
 
-/// A filter's words. Names such as array-size are one word where the frame has such a column.
+/// Splits a filter into words. A name such as array-size is one word if the frame has such a
+/// column.
 class Tokens {
 public:
   Tokens(std::string filter, const Frame& frame);
 
   [[nodiscard]] const Token& peek(std::size_t ahead = 0) const;
-  /// Whether the symbol or word comes next.
+  /// Checks whether the symbol or word comes next.
   [[nodiscard]] bool is_next(std::string_view spelling, std::size_t ahead = 0) const;
   const Token& take();
   bool accept(std::string_view spelling);

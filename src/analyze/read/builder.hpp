@@ -9,7 +9,8 @@
 
 namespace gbench::analyze {
 
-/// A fault in a file's content. The reader that catches it adds the file and the line.
+/// This error is a fault in a file's content. The reader that catches it adds the file and the
+/// line.
 struct Malformed : Error {
   using Error::Error;
 };
@@ -31,24 +32,26 @@ public:
   /// `decimal_mark` is 0 where the file's numbers must show it.
   void start_file(char decimal_mark);
 
-  /// For a file of a benchmark that the catalogue lacks, whose options may have any type.
+  /// Call this for a benchmark that the catalogue lacks, whose options may have any type.
   void infer_option_types() { infers_option_types_ = true; }
 
-  /// For a file whose header is as gbench wrote it. A name in another spelling is then the user's.
+  /// Call this for a header that is as gbench wrote it. A name in another spelling is then the
+  /// user's.
   void keep_spelling() { keeps_spelling_ = true; }
 
   Slot column(std::string_view name);
-  /// One of nvbench's axes, which is part of the problem whatever its name.
+  /// Returns the column of one of nvbench's axes, which is part of the problem whatever its name.
   Slot axis(std::string_view name);
-  /// What nvbench reports and gbench has no column for. It becomes an axis if another file shows
-  /// that it is one.
+  /// Returns the column of an nvbench result that gbench does not have. It becomes an axis if
+  /// another file shows that it is one.
   Slot result(std::string_view name);
   [[nodiscard]] const std::string& name(Slot slot) const { return stores_[slot].column.name; }
   [[nodiscard]] bool wants(Slot slot) const { return stores_[slot].is_wanted; }
 
   /// Reads the text as its column's type. Throws Malformed.
   void put(Slot slot, std::string_view text);
-  /// The number that the text spells, or NaN if it says that there is none. Throws Malformed.
+  /// Returns the number that the text spells, or NaN if it says that there is none. Throws
+  /// Malformed.
   double number(Slot slot, std::string_view text);
   void put_number(Slot slot, double number);
   void end_row() { ++rows_; }
@@ -87,19 +90,19 @@ private:
   bool keeps_spelling_ = false;
   std::deque<Store> stores_;
   std::unordered_map<std::string, Slot> slot_of_spelling_;
-  /// The first of each name, in lower case.
+  /// This maps each name, in lower case, to the first column that had it.
   std::unordered_map<std::string, Slot> slot_of_name_;
-  /// By the title's letters and digits.
+  /// The key is the title's letters and digits.
   std::unordered_map<std::string, Slot> slot_of_nvbench_title_;
   RowIndex rows_ = 0;
   char decimal_mark_ = 0;
 };
 
-/// Whether a cell is empty, or has a word such as `nan`.
+/// Checks whether a cell is empty, or has a word such as `nan`.
 bool says_missing(std::string_view text);
 
-/// In lower case. They are what stays of a title when a script has renamed `GPU Time (sec)` to
-/// `gpu_time_sec`.
+/// Returns them in lower case. They are what stays of a title when a script has renamed `GPU Time
+/// (sec)` to `gpu_time_sec`.
 std::string letters_and_digits(std::string_view title);
 
 /// Throws Malformed for a version that this release does not know.

@@ -15,7 +15,7 @@ namespace {
 struct Header {
   Names titles;
   char separator = ',';
-  /// Where the rows begin.
+  /// The rows begin at this offset.
   std::size_t end = 0;
   std::size_t line = 0;
   std::ptrdiff_t known_titles = 0;
@@ -37,13 +37,13 @@ Names split_line(std::string_view line, char separator) {
 /// above it is passed over, whatever it holds.
 Header find_header(std::string_view head, char line_end, const Glossary& glossary) {
   constexpr std::size_t max_lines = 100;
-  constexpr std::ptrdiff_t convincing = 5;
+  constexpr std::ptrdiff_t enough_titles = 5;
   const auto is_known = [&](const std::string& title) {
     return glossary.find(title) != nullptr || nvbench::is_own_title(title);
   };
   Header best;
   for (std::size_t line = 1, start = 0;
-       line <= max_lines && start < head.size() && best.known_titles < convincing; ++line) {
+       line <= max_lines && start < head.size() && best.known_titles < enough_titles; ++line) {
     const std::size_t end = std::min(head.find(line_end, start), head.size() - 1) + 1;
     for (const char separator : {',', ';', '\t'}) {
       Names titles = split_line(head.substr(start, end - start), separator);
@@ -146,8 +146,8 @@ public:
     }
   }
 
-  /// For a last row with no line end, which an editor may leave too. gbench's and sbench's last
-  /// columns repeat from row to row, so a cut shows there as well.
+  /// Checks a last row that has no line end, which an editor may leave too. gbench's and sbench's
+  /// last columns repeat from row to row, so a cut shows there as well.
   [[nodiscard]] bool is_torn(Fields fields) const {
     if (is_blank(fields) || fields.size() != titles_.size()) {
       return !is_blank(fields) && fields.size() < titles_.size();
@@ -173,7 +173,7 @@ private:
     }
   }
 
-  /// As `gbench ... >> results.csv` does.
+  /// `gbench ... >> results.csv` repeats the header.
   [[nodiscard]] bool repeats_header(Fields fields) const {
     return std::ranges::equal(fields, titles_);
   }

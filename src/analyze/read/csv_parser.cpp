@@ -1,7 +1,5 @@
 #include "analyze/read/csv_parser.hpp"
 
-#include "base/text.hpp"
-
 #include <utility>
 
 namespace gbench::analyze {
@@ -19,58 +17,25 @@ void Records::visit(const std::function<void(Fields, std::size_t)>& visitor) con
   }
 }
 
-CsvParser::CsvParser(char separator) {
-  csv_init(&parser_, CSV_STRICT | CSV_STRICT_FINI);
-  csv_set_delim(&parser_, static_cast<unsigned char>(separator));
-  // A field grows by this much at a time, and an unclosed quote makes one of the whole file.
-  csv_set_blk_size(&parser_, std::size_t{1} << 16);
-}
-
-CsvParser::~CsvParser() {
-  csv_free(&parser_);
-}
+CsvParser::CsvParser(char separator) : separator_(separator) {}
 
 bool CsvParser::feed(std::string_view text, std::size_t line) {
-  if (!is_in_record_) {
-    record_line_ = line;
-    is_in_record_ = text.find_first_not_of(" \t\r\n") != std::string_view::npos;
-    // libcsv looks at every byte several times, which is most of the time that reading takes.
-    if (is_in_record_ && text.ends_with('\n') && !contains(text, "\"") && !contains(text, "\r")) {
-      add_plain_record(text.substr(0, text.size() - 1));
-      return true;
+  while (!text.empty() && state_ != State::stray_quote) {
+    if (state_ == State::before_record || state_ == State::before_field) {
+      text = read_blanks(text, line);
+    } else if (state_ == State::unquoted) {
+      text = read_unquoted(text);
+    } else if (state_ == State::quoted) {
+      text = read_quoted(text);
+    } else {
+      text = read_after_quotes(text);
     }
   }
-  return csv_parse(&parser_, text.data(), text.size(), add_field, end_record, this) == text.size();
-}
-
-void CsvParser::add_plain_record(std::string_view line) {
-  const auto separator = static_cast<char>(csv_get_delim(&parser_));
-  std::string& text = records_.text_;
-  std::size_t start = text.size();
-  text.resize(start + line.size());
-  char* const letters = text.data();
-  std::size_t end = start;
-  const auto is_blank = [](char letter) { return letter == ' ' || letter == '\t'; };
-  const auto end_field = [&] {
-    while (end > start && is_blank(letters[end - 1])) {
-      --end;
-    }
-    records_.field_ends_.push_back(start = end);
-  };
-  for (const char letter : line) {
-    if (letter == separator) {
-      end_field();
-    } else if (!is_blank(letter) || end > start) {
-      letters[end++] = letter;
-    }
-  }
-  end_field();
-  text.resize(end);
-  end_record('\n', this);
+  return state_ != State::stray_quote;
 }
 
 bool CsvParser::finish() {
-  return csv_fini(&parser_, add_field, end_record, this) == 0;
+  return state_ != State::quoted && feed("\n", record_line_);
 }
 
 Records CsvParser::take() {
@@ -86,16 +51,78 @@ Records CsvParser::take() {
   return whole;
 }
 
-void CsvParser::add_field(void* text, std::size_t size, void* self) {
-  Records& records = static_cast<CsvParser*>(self)->records_;
-  records.text_.append(static_cast<const char*>(text), size);
-  records.field_ends_.push_back(records.text_.size());
+inline std::string_view CsvParser::read_blanks(std::string_view text, std::size_t line) {
+  const char letter = text.front();
+  if (is_blank(letter) || (!is_in_record() && (letter == '\n' || letter == '\r'))) {
+    return text.substr(1);
+  }
+  if (!is_in_record()) {
+    record_line_ = line;
+  }
+  state_ = letter == '"' ? State::quoted : State::unquoted;
+  return text.substr(letter == '"' ? 1 : 0);
 }
 
-void CsvParser::end_record(int /*terminator*/, void* self) {
-  auto& parser = *static_cast<CsvParser*>(self);
-  parser.records_.records_.push_back({parser.records_.field_ends_.size(), parser.record_line_});
-  parser.is_in_record_ = false;
+inline std::string_view CsvParser::read_unquoted(std::string_view text) {
+  std::size_t size = 0;
+  while (size < text.size() && !ends_field(text[size]) && text[size] != '"') {
+    ++size;
+  }
+  std::string& letters = records_.text_;
+  letters += text.substr(0, size);
+  if (size == text.size()) {
+    return {};
+  }
+  if (text[size] == '"') {
+    state_ = State::stray_quote;
+    return {};
+  }
+  const std::size_t start = records_.field_ends_.empty() ? 0 : records_.field_ends_.back();
+  while (letters.size() > start && is_blank(letters.back())) {
+    letters.pop_back();
+  }
+  end_field(text[size]);
+  return text.substr(size + 1);
+}
+
+inline std::string_view CsvParser::read_quoted(std::string_view text) {
+  const std::size_t quote = text.find('"');
+  records_.text_ += text.substr(0, quote);
+  if (quote == std::string_view::npos) {
+    return {};
+  }
+  state_ = State::after_quote;
+  return text.substr(quote + 1);
+}
+
+inline std::string_view CsvParser::read_after_quotes(std::string_view text) {
+  if (const char letter = text.front(); letter == '"' && state_ == State::after_quote) {
+    records_.text_ += letter;
+    state_ = State::quoted;
+  } else if (ends_field(letter)) {
+    end_field(letter);
+  } else {
+    state_ = is_blank(letter) ? State::after_field : State::stray_quote;
+  }
+  return text.substr(1);
+}
+
+inline bool CsvParser::is_blank(char letter) const {
+  return (letter == ' ' || letter == '\t') && letter != separator_;
+}
+
+inline bool CsvParser::ends_field(char letter) const {
+  return letter == separator_ || letter == '\n' || letter == '\r';
+}
+
+inline void CsvParser::end_field(char terminator) {
+  records_.field_ends_.push_back(records_.text_.size());
+  if (terminator == separator_) {
+    state_ = State::before_field;
+  } else {
+    records_.records_.push_back({records_.field_ends_.size(), record_line_});
+    state_ = State::before_record;
+  }
 }
 
 } // namespace gbench::analyze

@@ -1,6 +1,6 @@
 #pragma once
 
-// What reader.cpp chooses between. Each throws FileError.
+// reader.cpp chooses one of these readers for each file. Each throws FileError.
 
 #include "analyze/read/builder.hpp"
 #include "analyze/read/input.hpp"

@@ -7,8 +7,8 @@
 
 namespace gbench::analyze {
 
-/// A file, or stdin for "-", read a chunk at a time, after any byte order mark. Throws FileError,
-/// and UsageError beyond 2 GiB.
+/// Reads a file, or stdin for "-", a chunk at a time, and skips a byte order mark. Throws
+/// FileError, and UsageError beyond 2 GiB.
 class Input : public std::streambuf {
 public:
   explicit Input(const std::string& file);
@@ -18,11 +18,11 @@ public:
 
   [[nodiscard]] const std::string& name() const { return name_; }
 
-  /// The rest of the current chunk. Empty only at the end of the file.
+  /// Returns the rest of the current chunk, which is empty only at the end of the file.
   std::string_view peek();
   void skip(std::size_t bytes) { gbump(static_cast<int>(bytes)); }
 
-  /// The line that reading has reached, counted from 1.
+  /// Returns the line that reading has reached, counted from 1.
   [[nodiscard]] std::size_t line() const;
 
 protected:

@@ -1,5 +1,6 @@
 #include "analyze/read/declarations.hpp"
 #include "analyze/read/formats.hpp"
+#include "analyze/read/json_rows.hpp"
 #include "analyze/read/nvbench.hpp"
 #include "base/text.hpp"
 #include "results/roles.hpp"
@@ -53,7 +54,8 @@ void read_declarations(const Json& document, Builder& builder, Source& source) {
 /// Passes gbench's rows to the builder as they come, and keeps only the rest of the document.
 class Events final : public Json::json_sax_t {
 public:
-  Events(Builder& builder, Source& source) : builder_(builder), source_(source) {}
+  Events(Input& input, Builder& builder, Source& source)
+      : builder_(builder), source_(source), repeated_rows_(input, builder, source) {}
 
   [[nodiscard]] const Json& document() const { return document_; }
   [[nodiscard]] bool has_rows() const { return has_rows_; }
@@ -73,16 +75,8 @@ public:
       key_ = name;
       return true;
     }
-    // Rows have the same keys in the same order, so the last row's spare a look-up.
-    if (position_ == columns_.size()) {
-      columns_.emplace_back();
-    }
-    auto& [known_name, slot] = columns_[position_++];
-    in_sample_times_ = name == "sample-times";
-    if (!in_sample_times_ && (known_name != name || name.empty())) {
-      known_name = name;
-      slot = builder_.column(name);
-    }
+    slot_ = repeated_rows_.learn_key(position_++, name);
+    in_sample_times_ = name == samples_key;
     return true;
   }
 
@@ -99,6 +93,8 @@ public:
     if (place_ == Place::row) {
       builder_.end_row();
       place_ = Place::rows;
+      // The parser has read nothing beyond the brace, so it does not notice the rows that go by.
+      repeated_rows_.read(position_);
     } else {
       open_.pop_back();
     }
@@ -146,7 +142,7 @@ private:
   template <class T>
   bool value(const T& held, std::string_view text) {
     if (place_ == Place::row && !in_sample_times_) {
-      builder_.put(columns_[position_ - 1].second, text);
+      builder_.put(slot_, text);
     } else if (place_ == Place::samples) {
       source_.samples[builder_.rows()].push_back(
           builder_.number(builder_.column(column::time), text));
@@ -179,12 +175,13 @@ private:
 
   Builder& builder_;
   Source& source_;
+  RepeatedRows repeated_rows_;
   Json document_ = Json::object();
   std::vector<Json*> open_;
   std::string key_;
   Place place_ = Place::elsewhere;
   bool has_rows_ = false;
-  std::vector<std::pair<std::string, Builder::Slot>> columns_;
+  Builder::Slot slot_ = 0;
   std::size_t position_ = 0;
   bool in_sample_times_ = false;
   std::string syntax_error_;
@@ -204,7 +201,7 @@ Context context_of(const Json& json) {
       context.emplace_back(pointer, value.get<double>());
     }
   }
-  // Shorter indices first, so that /10 follows /9.
+  // Shorter indices come first, so that /10 follows /9.
   std::ranges::stable_sort(context, {}, [](const auto& fact) {
     const std::size_t last = fact.first.rfind('/');
     return std::pair{fact.first.substr(0, last), fact.first.size()};
@@ -216,7 +213,7 @@ Context context_of(const Json& json) {
 
 void read_json(Input& input, Builder& builder, Source& source) {
   builder.start_file('.');
-  Events events(builder, source);
+  Events events(input, builder, source);
   try {
     std::istream stream(&input);
     if (!Json::sax_parse(stream, &events)) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// nvbench's files, in gbench's columns and units.
+// These functions read nvbench's files into gbench's columns and units.
 
 #include "analyze/read/builder.hpp"
 
@@ -15,7 +15,7 @@ inline const std::string cpu_only_prefix = "nv/cpu_only/";
 /// Malformed.
 void put_summary(const std::string& tag, std::string_view text, Builder& builder);
 
-/// For the second or a later column of one title.
+/// Makes a title for the second or a later column of one name.
 std::string numbered_title(const std::string& title, std::ptrdiff_t number);
 
 /// Throws Malformed, or one of the JSON library's errors.

@@ -151,11 +151,11 @@ void CsvTable::join_repeated_columns() {
   std::erase_if(fields_, [](const Field& field) { return field.key.empty(); });
   std::vector<Field> joined;
   for (Field& field : fields_) {
-    const auto is_namesake = [&](const Field& other) {
+    const auto has_same_title = [&](const Field& other) {
       return other.key == field.key && other.meaning == field.meaning;
     };
     const auto partner = std::ranges::find_if(joined, [&](const Field& other) {
-      return is_namesake(other) &&
+      return has_same_title(other) &&
              std::ranges::equal(other.cells, field.cells, [](const auto& left, const auto& right) {
                return !is_filled(left) || !is_filled(right);
              });
@@ -167,10 +167,10 @@ void CsvTable::join_repeated_columns() {
           [](const auto& own, const auto& other) { return is_filled(own) ? own : other; });
       continue;
     }
-    if (std::ranges::any_of(joined, is_namesake)) {
+    if (std::ranges::any_of(joined, has_same_title)) {
       field.meaning.clear();
     }
-    if (const auto earlier = std::ranges::count_if(joined, is_namesake);
+    if (const auto earlier = std::ranges::count_if(joined, has_same_title);
         earlier > 0 && field.is_custom()) {
       field.title = numbered_title(field.title, earlier + 1);
     }

@@ -5,7 +5,7 @@
 
 namespace gbench::analyze::nvbench {
 
-/// Whether a title is one that only nvbench's CSV has.
+/// Checks whether a title is one that only nvbench's CSV has.
 bool is_own_title(std::string_view title);
 
 /// nvbench quotes nothing, so the commas of a type such as `pair<int, float>` split its cell. This
@@ -29,9 +29,10 @@ public:
 private:
   struct Field {
     std::string title;
-    /// The title's letters and digits, in lower case.
+    /// The key is the title's letters and digits, in lower case.
     std::string key;
-    /// nvbench's tag for a result, or gbench's column for a label. Empty for any other column.
+    /// The meaning is nvbench's tag for a result, or gbench's column for a label. It is empty for
+    /// any other column.
     std::string meaning{};
     bool is_axis = false;
     Names cells{};

@@ -1,6 +1,6 @@
 #pragma once
 
-// The one reader of gbench's CSV and JSON, sbench's CSV, and nvbench's JSON and CSV.
+// This reads gbench's CSV and JSON, sbench's CSV, and nvbench's JSON and CSV.
 
 #include "analyze/frame.hpp"
 #include "analyze/glossary.hpp"
@@ -15,14 +15,14 @@ struct Source {
   RowIndex end_row = 0;
   /// Only gbench's JSON has one.
   Context context{};
-  /// What its `columns` says of the options, and of all that the catalogue lacks.
+  /// This is what the file's `columns` says of the options, and of all that the catalogue lacks.
   Schema declared{};
   bool has_unknown_columns = false;
   /// sbench leaves the column of row numbers without a name.
   bool has_unnamed_index = false;
   /// It has no rows, because --shard dealt its rank no points.
   bool is_idle_shard = false;
-  /// Of --keep-samples, by row of the frame.
+  /// These are the times of --keep-samples, by row of the frame.
   std::map<RowIndex, std::vector<double>> samples{};
 };
 
@@ -35,7 +35,7 @@ struct ResultSet {
 /// A folder stands for the .csv and .json files in and below it. Throws FileError if it has none.
 Names result_files(const Names& files_and_folders);
 
-/// What the cells of a column that the glossary lacks are read as.
+/// Says how to read the cells of a column that the glossary lacks.
 enum class Unknown : std::uint8_t { inferred, text };
 
 /// "-" is stdin. Throws FileError with the file and line of what is malformed. The glossary
@@ -51,7 +51,7 @@ bool add_file_names(ResultSet& results);
 /// Adds that, and `file_number`.
 void add_file_columns(ResultSet& results);
 
-/// Rows that were just measured, as they would be read back.
+/// Makes a frame of rows that were just measured, as they would be read back.
 Frame frame_of(const RowSource& rows, const Glossary& glossary);
 
 } // namespace gbench::analyze

@@ -4,10 +4,10 @@
 
 namespace gbench::analyze {
 
-/// Text that HTML and SVG show as it is, in an element or an attribute.
+/// Escapes text so that HTML and SVG show it as it is, in an element or an attribute.
 std::string html_text(std::string_view text);
 
-/// A document that loads nothing and runs nothing.
+/// The page loads nothing and runs nothing.
 class HtmlPage : public Page {
 public:
   void title(const std::string& text) override;

@@ -3,6 +3,7 @@
 #include "analyze/meaning.hpp"
 #include "analyze/plot/roofline.hpp"
 #include "analyze/report/html_page.hpp"
+#include "analyze/report/slow_hosts.hpp"
 #include "analyze/report/summary.hpp"
 #include "analyze/report/svg.hpp"
 #include "analyze/warnings.hpp"
@@ -19,8 +20,8 @@ namespace {
 /// A whole cluster's page names this many devices and files, and counts the rest.
 constexpr std::size_t most_listed = 32;
 
-/// The warnings in the files' contexts. One that a file's rows have too is left without the file's
-/// name, since it will be shown with their devices.
+/// Returns the warnings in the files' contexts. One that a file's rows have too is left without the
+/// file's name, since it will be shown with their devices.
 Names recorded_warnings(const Frame& frame, const std::vector<Source>& sources) {
   std::vector<Rows> rows_of_file(sources.size());
   const Series& files = frame[file_number];
@@ -84,7 +85,7 @@ std::string fact_text(const std::string& name, const Value& value) {
                                                      : to_text(value);
 }
 
-/// A line for each object or list of the JSON.
+/// Returns a line for each object or list of the JSON.
 std::vector<Facts> facts_of(const Source& source) {
   std::vector<Facts> facts{{"file", {source.name}}};
   for (const auto& [pointer, value] : source.context) {
@@ -111,7 +112,7 @@ std::vector<Facts> facts_of(const Source& source) {
 
 /// Beside curves over the size, a case that has only one would be a dot that stretches the axis.
 /// The summary has its figure.
-Rows without_lone_sizes(const Frame& frame, const Glossary& glossary, Rows rows) {
+Rows without_single_size_cases(const Frame& frame, const Glossary& glossary, Rows rows) {
   const Benchmark* benchmark = glossary.benchmark(frame[column::benchmark].text(rows.front()));
   Keys keys{&frame[column::benchmark], &frame[column::name]};
   for (const Parameter* option :
@@ -128,7 +129,7 @@ Rows without_lone_sizes(const Frame& frame, const Glossary& glossary, Rows rows)
   return curves.empty() ? rows : curves;
 }
 
-/// The rows of one family and device that have the same headline.
+/// Groups the rows of one family and device that have the same headline.
 std::vector<Rows> comparable_rows(const Frame& frame, const Glossary& glossary) {
   std::vector<Rows> groups;
   for (const Rows& rows : group_rows(ok_rows(frame), {&frame[family], &frame[column::device_name],
@@ -138,7 +139,7 @@ std::vector<Rows> comparable_rows(const Frame& frame, const Glossary& glossary) 
       by_headline[glossary.headline(frame[column::benchmark].text(row))].push_back(row);
     }
     for (auto& [headline, own] : by_headline) {
-      groups.push_back(without_lone_sizes(frame, glossary, std::move(own)));
+      groups.push_back(without_single_size_cases(frame, glossary, std::move(own)));
     }
   }
   return groups;
@@ -210,7 +211,8 @@ void print_rooflines(const Frame& frame, const Glossary& glossary, HtmlPage& pag
 std::string html_report(const Frame& frame, const std::vector<Source>& sources,
                         const Glossary& glossary, const std::string& title) {
   HtmlPage page;
-  print_troubles(frame, glossary, recorded_warnings(frame, sources), page);
+  print_slow_hosts(frame, sources, glossary, page);
+  print_failures_and_warnings(frame, glossary, recorded_warnings(frame, sources), page);
   page.title("Summary");
   page.paragraph(fmt::format("{} of {} rows have a result. Rates are of each kernel's largest "
                              "problem, with its fastest settings.",

@@ -4,7 +4,7 @@
 
 namespace gbench::analyze {
 
-/// One HTML page, of a standardized frame and the files that it came from.
+/// Makes one HTML page of a standardized frame and the files that it came from.
 std::string html_report(const Frame& frame, const std::vector<Source>& sources,
                         const Glossary& glossary, const std::string& title);
 

@@ -23,7 +23,7 @@ std::string rate_text(double number, std::string_view unit) {
       trim(fmt::format("{:.{}f} {}", rate.number, rate.number < 100 ? 1 : 0, rate.unit)));
 }
 
-/// The figures of all devices of one model.
+/// A model holds the figures of all devices that have the same name.
 class Model {
 public:
   using Figures = std::vector<std::pair<std::string, std::string>>;
@@ -103,7 +103,7 @@ private:
     return label;
   }
 
-  /// Of the rows of one size.
+  /// The rows must all have the same size.
   [[nodiscard]] std::string level_text(const Rows& rows) const {
     if (bandwidths_.has_any(rows)) {
       return rate_of(rows, bandwidths_);
@@ -116,7 +116,8 @@ private:
     return std::round(gigabytes_per_second.size * bandwidths_.number(row) * times_.number(row));
   }
 
-  /// A figure for each device: over its problems, the median of the fastest setup's executions.
+  /// Returns a figure for each device. For each problem it takes the median of the fastest setup's
+  /// executions, and then the median over the problems.
   [[nodiscard]] std::vector<double> per_device(const Rows& rows, const Series& figure,
                                                Rows& fastest) const {
     const std::string kind = frame_[family].text(rows.front());
@@ -136,7 +137,7 @@ private:
     return devices;
   }
 
-  /// The rows that do the most work.
+  /// Returns the rows that do the most work.
   [[nodiscard]] Rows largest(Rows rows, const Series& rates) const {
     const auto work_of = [&](RowIndex row) { return rates.number(row) * times_.number(row); };
     double most = 0;
@@ -147,7 +148,7 @@ private:
     return rows;
   }
 
-  /// The rows of the problem that takes the longest.
+  /// Returns the rows of the problem that takes the longest.
   [[nodiscard]] Rows longest(const Rows& kernel) const {
     const Keys problem = problem_keys(frame_, glossary_, frame_[family].text(kernel.front()));
     return std::ranges::max(group_rows(kernel, problem), {},
@@ -229,7 +230,7 @@ private:
   const Series& times_;
   Rows rows_;
   std::vector<Rows> kernels_;
-  /// The rows of the case that other bandwidths are set against.
+  /// Other bandwidths are given as a percentage of these rows.
   Rows reference_;
 };
 
@@ -301,7 +302,8 @@ void print_figures(Frame frame, const Glossary& glossary, Page& page) {
   }
 }
 
-void print_troubles(const Frame& frame, const Glossary& glossary, Names warnings, Page& page) {
+void print_failures_and_warnings(const Frame& frame, const Glossary& glossary, Names warnings,
+                                 Page& page) {
   const auto rows_with = [&](const std::string& name, const std::vector<Value>& values) {
     Rows rows = frame.all_rows();
     std::erase_if(rows, [&, &series = frame[name]](RowIndex row) {

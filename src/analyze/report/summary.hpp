@@ -1,6 +1,6 @@
 #pragma once
 
-// A machine on one screen, from a standardized frame.
+// These functions summarise a standardized frame on one screen.
 
 #include "analyze/frame.hpp"
 #include "analyze/glossary.hpp"
@@ -8,10 +8,11 @@
 
 namespace gbench::analyze {
 
-/// A line for each kernel at its largest size, and a column for each model of device.
+/// Prints a line for each kernel at its largest size, with a column for each model of device.
 void print_figures(Frame frame, const Glossary& glossary, Page& page);
 
-/// The rows that failed or were wrong, and then the warnings, with those that the rows give.
-void print_troubles(const Frame& frame, const Glossary& glossary, Names warnings, Page& page);
+/// Prints the rows that failed or were wrong, and then the given warnings and those of the rows.
+void print_failures_and_warnings(const Frame& frame, const Glossary& glossary, Names warnings,
+                                 Page& page);
 
 } // namespace gbench::analyze

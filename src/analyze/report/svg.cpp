@@ -12,21 +12,16 @@
 namespace gbench::analyze {
 namespace {
 
-// In pixels.
+// All lengths are in pixels.
 constexpr double plot_width = 600;
 constexpr double top = 12;
 constexpr double line_height = 20;
 constexpr double letter_width = 7.2;
 
-struct Spot {
+struct Position {
   double x;
   double y;
 };
-
-double share_of(const Axis& axis, double value) {
-  return axis.logarithmic ? std::log(value / axis.low) / std::log(axis.high / axis.low)
-                          : (value - axis.low) / (axis.high - axis.low);
-}
 
 class Drawing {
 public:
@@ -54,21 +49,30 @@ public:
 
 private:
   [[nodiscard]] double across(const Axis& axis, double value) const {
-    return left_ + (plot_width * share_of(axis, value));
+    return left_ + (plot_width * axis.share_of(value));
   }
   [[nodiscard]] double up(double value) const {
-    return top + (height_ * (1 - share_of(chart_.y, value)));
+    return top + (height_ * (1 - chart_.y.share_of(value)));
   }
 
-  void line(Spot from, Spot to, std::string_view style) {
+  void line(Position from, Position to, std::string_view style) {
     elements_ += fmt::format("<path d=\"M{:.1f} {:.1f}L{:.1f} {:.1f}\" {}/>\n", from.x, from.y,
                              to.x, to.y, style);
   }
 
-  void text(Spot at, std::string_view anchor, const std::string& words, int turn = 0) {
+  void text(Position at, std::string_view anchor, const std::string& words, int turn = 0) {
     elements_ += fmt::format("<text transform=\"translate({:.1f} {:.1f}) rotate({})\" dy=\".35em\" "
                              "text-anchor=\"{}\">{}</text>\n",
                              at.x, at.y, turn, anchor, html_text(words));
+  }
+
+  /// Draws a vertical or horizontal line with a cap at each end.
+  void error_bar(Position from, Position to, bool is_vertical, std::string_view colour) {
+    const std::string_view cap = is_vertical ? "m-4 0h8m-4 0" : "m0 -4v8m0 -4";
+    elements_ += fmt::format(
+        R"(<path class="error-bar" d="M{0:.1f} {1:.1f}{4}L{2:.1f} {3:.1f}{4}" fill="none" stroke="{5}"/>)"
+        "\n",
+        from.x, from.y, to.x, to.y, cap, colour);
   }
 
   void draw_bottom_axis(const Axis& axis) {
@@ -82,9 +86,9 @@ private:
     text({left_ + (plot_width / 2), bottom + 36}, "middle", axis.label);
   }
 
-  /// Gives the middle of the line's sample.
-  Spot add_to_key(const std::string& label, std::string_view style) {
-    const Spot at{left_ + plot_width + 14, top + 8 + (line_height * key_lines_++)};
+  /// Returns the middle of the sample line that it draws in the key.
+  Position add_to_key(const std::string& label, std::string_view style) {
+    const Position at{left_ + plot_width + 14, top + 8 + (line_height * key_lines_++)};
     line(at, {at.x + 26, at.y}, style);
     text({at.x + 32, at.y}, "start", label);
     return {at.x + 13, at.y};
@@ -99,12 +103,15 @@ private:
                     has_line ? colour : "none", dashes.at(index / palette.size() % dashes.size()));
     // Without a line's dashes, points whose colour repeats are told apart by being hollow.
     const bool is_hollow = !has_line && index / palette.size() % 2 == 1;
-    const auto dot = [&](Spot at, const std::string& tip) {
+    const auto dot = [&](Position at, const std::string& tip) {
       elements_ +=
           fmt::format("<circle cx=\"{:.1f}\" cy=\"{:.1f}\" r=\"3\" fill=\"{}\" stroke=\"{}\">"
                       "<title>{}</title></circle>\n",
                       at.x, at.y, is_hollow ? "#FFF" : colour, colour, html_text(tip));
     };
+    for (const auto& [x, low, high] : curve.error_bars) {
+      error_bar({across(chart_.x, x), up(low)}, {across(chart_.x, x), up(high)}, true, colour);
+    }
     std::string corners;
     for (const auto& [x, y] : curve.points) {
       corners += fmt::format("{:.1f},{:.1f} ", across(chart_.x, x), up(y));
@@ -115,7 +122,7 @@ private:
     }
     elements_ += fmt::format("<polyline points=\"{}\" {}/>\n", corners, style);
     if (!curve.label.empty()) {
-      if (const Spot sample = add_to_key(curve.label, style); !has_line) {
+      if (const Position sample = add_to_key(curve.label, style); !has_line) {
         dot(sample, curve.label);
       }
     }
@@ -146,11 +153,15 @@ private:
     }
     double middle = top + (0.6 * line_height);
     for (const Curve& curve : chart_.curves) {
-      const double value = curve.points.front().second;
-      line({across(chart_.y, 0), middle}, {across(chart_.y, value), middle},
+      const auto [start, value, label_place] = shape_of(curve, chart_.y);
+      line({across(chart_.y, start), middle}, {across(chart_.y, value), middle},
            fmt::format(R"(stroke="{}" stroke-width="16")", palette.front()));
       text({left_ - 8, middle}, "end", curve.label);
-      text({across(chart_.y, value) + 6, middle}, "start", bar_label(value));
+      for (const ErrorBar& bar : curve.error_bars) {
+        error_bar({across(chart_.y, bar.low), middle}, {across(chart_.y, bar.high), middle}, false,
+                  "#000");
+      }
+      text({across(chart_.y, label_place) + 6, middle}, "start", bar_label(value));
       middle += 1.2 * line_height;
     }
   }
@@ -162,7 +173,7 @@ private:
   const Chart& chart_;
   double left_ = 0;
   double height_ = 0;
-  Spot size_{};
+  Position size_{};
   int key_lines_ = 0;
   std::string elements_;
 };

@@ -4,8 +4,8 @@
 
 namespace gbench::analyze {
 
-/// An element for a page, without the chart's titles. A report is often made on a cluster's node,
-/// so this does without gnuplot.
+/// Draws the chart, without its titles, as an element for a page. A report is often made on a
+/// cluster's node, so this does not use gnuplot.
 std::string svg_of(const Chart& chart);
 
 } // namespace gbench::analyze

@@ -16,7 +16,7 @@ namespace {
 /// The files that this run has checked or written.
 std::map<std::string, fs::path> sound_files;
 
-/// Ends each file, since loading a damaged one could crash the loader or the kernel. Loaders
+/// A seal ends each file, since loading a damaged one could crash the loader or the kernel. Loaders
 /// ignore what follows an image, and the zero ends one that is text.
 std::string seal_of(const std::string& name, std::string_view content) {
   return '\0' + digest(name + digest(content));

@@ -1,6 +1,7 @@
 #pragma once
 
-// The folder in which compiled kernels are kept. Nothing that goes wrong there ends a run.
+// These functions manage the folder in which compiled kernels are kept. Nothing that goes wrong
+// there ends a run.
 
 #include "base/files.hpp"
 
@@ -9,19 +10,19 @@
 
 namespace gbench {
 
-/// $XDG_CACHE_HOME/gbench, or ~/.cache/gbench.
+/// Returns $XDG_CACHE_HOME/gbench, or ~/.cache/gbench.
 fs::path cache_folder();
 
-/// 32 hexadecimal digits.
+/// Returns a hash of 32 hexadecimal digits.
 std::string digest(std::string_view text);
 
-/// The file of that name, if it is there and undamaged.
+/// Returns the file of that name, if it is there and undamaged.
 std::optional<fs::path> find_cached(const std::string& name);
 
 /// Puts a file into the cache, or else into a folder for this run alone. Throws FileError if
 /// neither can be written.
 fs::path store_cached(const std::string& name, const std::string& content);
-/// Likewise, for text that people read.
+/// Stores a text for people to read, in the same way as store_cached.
 fs::path store_log(const std::string& name, const std::string& text);
 
 struct CacheContent {

@@ -11,7 +11,7 @@
 namespace gbench {
 namespace {
 
-/// The line of `--version` with the number in it; nvcc puts a banner first.
+/// Returns the line of `--version` that has the number. nvcc prints a banner before it.
 std::string version_line(const std::string& output) {
   const Names lines = split(output, '\n');
   const auto numbered = std::ranges::find_if(lines, [](const std::string& line) {
@@ -22,7 +22,7 @@ std::string version_line(const std::string& output) {
 
 constexpr const char* timeout_variable = "GBENCH_COMPILE_TIMEOUT";
 
-/// The user's limit, or else the usual one.
+/// Returns the user's limit, or else the usual one.
 double seconds_or(double usual) {
   const std::string text = environment(timeout_variable);
   double seconds = usual;

@@ -1,6 +1,6 @@
 #pragma once
 
-// The little that gbench reads of the ELF files that compilers give it.
+// These functions read the few parts of a compiler's ELF output that gbench needs.
 
 #include <set>
 #include <string>
@@ -8,12 +8,12 @@
 
 namespace gbench::elf {
 
-/// The image itself or the one that it bundles. Empty for an image of any other kind.
+/// Returns the ELF file that the image is or that it bundles, or nothing for any other image.
 std::string_view file_within(std::string_view image);
 
 std::set<std::string> exported_names(std::string_view file);
 
-/// The symbol of the function whose address the variable holds, or nothing.
+/// Returns the symbol of the function whose address the variable holds, or nothing.
 std::string function_in_variable(std::string_view file, const std::string& variable);
 
 } // namespace gbench::elf

@@ -9,7 +9,7 @@ namespace gbench {
 
 /// The compiled programs of one point. A device loads only these, so it never runs a compiler.
 struct Images {
-  /// By the identity of the program.
+  /// The key is the identity of the program.
   std::map<std::string, std::string> files;
 
   void add(const Program& program, const fs::path& file);
@@ -17,7 +17,7 @@ struct Images {
   [[nodiscard]] fs::path file_of(const Program& program) const;
 };
 
-/// Text that differs for any two programs that one point may compile differently.
+/// Returns text that differs for any two programs that one point may compile differently.
 std::string identity_of(const Program& program);
 
 } // namespace gbench

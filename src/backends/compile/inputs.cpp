@@ -15,7 +15,7 @@ namespace {
 /// Larger files are compilers and libraries. Their size and time stand for their content.
 constexpr std::uintmax_t largest_read_file = std::uintmax_t{1} << 20U;
 
-/// Empty for anything but a regular file.
+/// Returns an empty text for anything but a regular file.
 std::string size_and_time(const std::string& path) {
   struct stat status{};
   return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode)
@@ -30,7 +30,8 @@ struct Includes {
   bool are_computed = false;
 };
 
-/// Also takes the value of a macro that looks like a header's name.
+/// Adds the header that the directive names. The value of a macro counts too, if it looks like a
+/// header's name.
 void add_directive(std::string_view directive, Includes& includes) {
   const bool is_include = directive.starts_with("include") || directive.starts_with("embed");
   const std::size_t open = directive.find_first_of("\"<");
@@ -78,7 +79,7 @@ struct InputFile {
 
 std::map<std::string, InputFile> input_files;
 
-/// Null if there is no such file.
+/// Returns null if there is no such file.
 const InputFile* input_file(const std::string& path) {
   const auto [place, is_new] = input_files.try_emplace(path);
   InputFile& file = place->second;
@@ -127,7 +128,7 @@ Names values_of(const Names& pieces, const Names& options) {
   return values;
 }
 
-/// Changes when a file below `root` does.
+/// Returns a text that changes when a file below `root` does.
 std::string stamp_of_tree(const fs::path& root) {
   std::error_code unreadable;
   std::set<std::string> stamps;

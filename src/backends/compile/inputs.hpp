@@ -7,9 +7,9 @@
 
 namespace gbench {
 
-/// Changes with the compiler's flags and inputs, with each file that they name, and with each
-/// header that `source` may include. Conditions are not evaluated, so it covers more headers than
-/// the compiler reads. Throws PointFailure if the compiler does not answer.
+/// Returns a digest that changes with the compiler's flags and inputs, with each file that they
+/// name, and with each header that `source` may include. Conditions are not evaluated, so it covers
+/// more headers than the compiler reads. Throws PointFailure if the compiler does not answer.
 std::string digest_of_inputs(const std::string& source, const Compiler& compiler);
 
 /// Whether a file has changed since it went into a digest. A process reads each file only once.

@@ -50,7 +50,7 @@ constexpr std::string_view symbol_mark("\0gbench-symbol ", 15);
 } // namespace
 
 std::string cache_name(const std::string& source, const Compiler& compiler) {
-  // Releases that share a cache must not meet each other's kind of file.
+  // Releases that share a cache must not read files of each other's layout.
   const std::string file_layout = "sealed";
   return digest(join({source, compiler.version, compiler.target, digest_of_inputs(source, compiler),
                       file_layout},

@@ -7,10 +7,11 @@
 
 namespace gbench {
 
-/// Changes with everything that decides the compiler's output.
+/// Returns a name that changes with everything that decides the compiler's output.
 std::string cache_name(const std::string& source, const Compiler& compiler);
 
-/// The source without its empty lines and line numbers, which an edit elsewhere in a file moves.
+/// Returns the source without its empty lines and line numbers, which an edit elsewhere in a file
+/// moves.
 std::string without_places(const std::string& source);
 
 /// The image of a program with a `kernel_expression` ends with that kernel's symbol.
@@ -18,7 +19,7 @@ std::string with_symbol(const std::string& image, const std::string& symbol);
 std::string symbol_in(std::string_view image);
 
 struct Compiled {
-  /// Empty if the compiler failed.
+  /// This is empty if the compiler failed.
   std::string image;
   /// All that the compiler printed.
   std::string log;

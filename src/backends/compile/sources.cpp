@@ -22,7 +22,7 @@ bool is_directive(std::string_view line, std::string_view name) {
   return line.starts_with('#') && trim(line.substr(1)).starts_with(name);
 }
 
-/// The file that a line includes in quotes, or nothing.
+/// Returns the file that a line includes in quotes, or nothing.
 std::string included_file(std::string_view line) {
   const Names parts = split(line, '"');
   return is_directive(line, "include") && parts.size() >= 3 && !contains(parts[0], "<") ? parts[1]
@@ -40,7 +40,7 @@ class Assembler {
 public:
   explicit Assembler(fs::path folder) : folder_(std::move(folder)) {}
 
-  /// False for a file that is not a kernel source; the compiler then looks for it.
+  /// Returns false for a file that is not a kernel source. The compiler then looks for it.
   bool append(const fs::path& file, bool only_embedded = false) {
     const std::string name = file.lexically_normal();
     if (visible_.contains(name)) {

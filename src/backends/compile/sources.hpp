@@ -9,11 +9,12 @@
 
 namespace gbench {
 
-/// The files of kernels/ by relative path. Defined in a file that the build generates.
+/// Returns the files of kernels/ by relative path. It is defined in a file that the build
+/// generates.
 const std::map<std::string_view, std::string_view>& embedded_kernels();
 
-/// The program as one self-contained text: its constants, then its file with the kernel headers
-/// that it includes in place. Follows the point's --kernel-dir. Throws PointFailure.
+/// Returns the program as one self-contained text: its constants, then its file with the kernel
+/// headers that it includes in place. Follows the point's --kernel-dir. Throws PointFailure.
 std::string program_source(const Program& program, const Point& point);
 
 /// Notes each file of the program that the point's --kernel-dir lacks, and that therefore comes

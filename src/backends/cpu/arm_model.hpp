@@ -4,7 +4,7 @@
 
 namespace gbench {
 
-/// Linux gives an Arm CPU no name, but only these two numbers, such as 0x41 and 0xd4f.
+/// Returns the name of an Arm CPU. Linux gives only these two numbers, such as 0x41 and 0xd4f.
 std::string arm_model(const std::string& implementer, const std::string& part);
 
 } // namespace gbench

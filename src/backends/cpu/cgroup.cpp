@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::uint64_t unlimited = std::numeric_limits<std::uint64_t>::max();
 
-/// The folders of this process's group and of all above it, in both versions of cgroups.
+/// Returns the folders of this process's group and of all above it, in both versions of cgroups.
 std::vector<fs::path> cgroup_folders(const fs::path& root, const std::string& controller) {
   std::vector<fs::path> folders;
   std::ifstream groups(root / "proc/self/cgroup");

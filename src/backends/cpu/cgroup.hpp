@@ -10,13 +10,14 @@
 
 namespace gbench {
 
-/// The bytes that can still be allocated. Both functions read /proc and /sys below `root`.
+/// Returns the bytes that can still be allocated. Both functions read /proc and /sys below `root`.
 std::uint64_t cgroup_free_memory(const fs::path& root);
 
-/// In cores; infinite where there is no quota.
+/// Returns the quota in cores, or infinity if there is none.
 double cgroup_processor_quota(const fs::path& root);
 
-/// From a file of the kernel: the number after the word `key`, or with no key the first word.
+/// Reads a file of the kernel, and returns the number after the word `key`, or with no key the
+/// first word.
 std::optional<std::uint64_t> read_number(const fs::path& path, const std::string& key = "");
 
 } // namespace gbench

@@ -5,8 +5,8 @@
 
 namespace gbench {
 
-/// What spoils the times of that many threads, as far as it is known before they start. Reads /proc
-/// and /sys below `root`.
+/// Returns what will disturb the times of that many threads, as far as it is known before they
+/// start. Reads /proc and /sys below `root`.
 Warnings cpu_warnings(std::int64_t threads, const fs::path& root = "/");
 
 } // namespace gbench

@@ -9,17 +9,17 @@ namespace gbench {
 /// multiple of their size, which need not be 2 MiB. Reads /proc below `root`.
 std::size_t mapping_bytes(std::size_t bytes, HugePages pages, const fs::path& root = "/");
 
-/// Untouched pages, so that the first thread to write each one decides its NUMA node.
+/// Allocates untouched pages, so that the first thread to write each one decides its NUMA node.
 Buffer allocate_host(std::size_t bytes, HugePages pages);
 
-/// The size of the pages that hold most of what is written in the mapping around that address. 0 if
-/// the system does not say.
+/// Returns the size of the pages that hold most of what is written in the mapping around that
+/// address, or 0 if the system does not say.
 std::uint64_t host_page_bytes(const std::byte* memory);
 
 std::uint64_t total_host_memory();
 
-/// What can be allocated without swapping or meeting a cgroup's limit. Reads /proc and /sys below
-/// `root`.
+/// Returns the bytes that can be allocated without swapping or reaching a cgroup's limit. Reads
+/// /proc and /sys below `root`.
 std::uint64_t free_host_memory(const fs::path& root = "/");
 
 } // namespace gbench

@@ -6,14 +6,14 @@
 
 namespace gbench {
 
-/// Those whose memory or CPUs this process may use, in the order of their numbers.
+/// Returns the nodes whose memory or CPUs this process may use, in the order of their numbers.
 const std::vector<NumaNode>& numa_nodes();
 
-/// The CPUs of one of those nodes, as a list such as "0-15,32-47".
+/// Returns the CPUs of one of those nodes, as a list such as "0-15,32-47".
 std::string cpus_of_node(int id);
 
-/// The node with host memory that is nearest to the device at that PCI address. Where the machine
-/// does not say, it is the first such node.
+/// Returns the node with host memory that is nearest to the device at that PCI address. Where the
+/// machine does not say, it is the first such node.
 int node_nearest_to(const std::string& pci_address);
 
 /// Makes untouched memory lie on that node. Throws PointFailure.

@@ -116,7 +116,10 @@ PerfEvent::PerfEvent(const std::string& text)
 
 PerfCounter::PerfCounter(const PerfEvent& event, const Team& team) {
   std::vector<pid_t> threads(static_cast<std::size_t>(team.size()));
-  team.run([&](int thread) { threads[static_cast<std::size_t>(thread)] = gettid(); });
+  // glibc has had a function gettid only since 2.30.
+  team.run([&](int thread) {
+    threads[static_cast<std::size_t>(thread)] = static_cast<pid_t>(syscall(SYS_gettid));
+  });
   perf_event_attr attributes{};
   attributes.size = sizeof attributes;
   attributes.type = static_cast<std::uint32_t>(event.type);

@@ -10,8 +10,8 @@ namespace gbench {
 
 /// An event of perf_event_open(2).
 struct PerfEvent {
-  /// From TYPE:CONFIG, each a number or the manual's names, with | and << between them. Throws
-  /// InvalidPoint.
+  /// Parses TYPE:CONFIG. Each part is made of numbers or the manual's names, with | and << between
+  /// them. Throws InvalidPoint.
   explicit PerfEvent(const std::string& text);
 
   std::uint64_t type;
@@ -24,11 +24,11 @@ public:
   /// Throws PointFailure.
   PerfCounter(const PerfEvent& event, const Team& team);
 
-  /// The sum over the threads so far.
+  /// Returns the sum over the threads so far.
   [[nodiscard]] std::uint64_t total() const;
 
 private:
-  /// Each owns a file descriptor.
+  /// Each element owns a file descriptor.
   std::vector<std::shared_ptr<int>> descriptors_;
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// What only the processor itself can tell.
+// These functions ask the processor itself.
 
 #include "gbench/device.hpp"
 
@@ -9,11 +9,12 @@ namespace gbench {
 std::string processor_architecture();
 std::set<Feature> processor_features();
 
-/// The calling core's clock over its nominal clock, found in `length` times a few microseconds.
-/// NaN without Feature::known_clock.
+/// Returns the calling core's clock over its nominal clock, found in `length` times a few
+/// microseconds. The result is NaN without Feature::known_clock.
 double core_clock_share(int length = 1);
 
-/// To 10 MHz; takes a millisecond. Zero without Feature::known_clock.
+/// Measures the nominal clock to 10 MHz, which takes a millisecond. Returns 0 without
+/// Feature::known_clock.
 double nominal_clock_hertz();
 
 } // namespace gbench

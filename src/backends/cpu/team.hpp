@@ -51,8 +51,8 @@ private:
 
 bool user_forbids_pinning();
 
-/// OMP_NUM_THREADS, else one a core. Ranks that are not bound share the cores out. Throws
-/// InvalidPoint.
+/// Returns OMP_NUM_THREADS, or else one thread for each core. Ranks that are not bound share the
+/// cores out. Throws InvalidPoint.
 int default_thread_count();
 
 } // namespace gbench

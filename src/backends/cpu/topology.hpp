@@ -21,9 +21,9 @@ public:
   [[nodiscard]] int numa_nodes() const;
   [[nodiscard]] int cores() const;
   [[nodiscard]] int hardware_threads() const;
-  /// Summed over all instances, from L1 data up to the last level.
+  /// Returns each level's size summed over all instances, from L1 data up to the last level.
   [[nodiscard]] std::vector<std::uint64_t> cache_bytes() const;
-  /// The first core's, with how many of each level there are.
+  /// Returns the first core's caches, with the number of instances of each level.
   [[nodiscard]] std::vector<CacheLevel> caches() const;
   [[nodiscard]] std::uint32_t line_bytes() const;
 
@@ -39,18 +39,18 @@ public:
   using Affinity = std::string;
   [[nodiscard]] Affinity affinity() const;
   void set_affinity(const Affinity& affinity) const;
-  /// The CPUs that are in any of them.
+  /// Counts the CPUs that are in any of the affinities.
   static int count_of(const std::vector<Affinity>& affinities);
-  /// The cores that have any of these CPUs.
+  /// Counts the cores that have any of these CPUs.
   [[nodiscard]] int cores_among(const Affinity& cpus) const;
-  /// Those cores alone. There must be at least one.
+  /// Returns a topology of only the cores that have any of these CPUs. There must be at least one.
   [[nodiscard]] Topology within(const Affinity& cpus) const;
 
 private:
   std::shared_ptr<hwloc_topology> topology_;
 };
 
-/// Found on first use, which is before any thread is pinned.
+/// The topology is read on first use, which is before any thread is pinned.
 const Topology& topology();
 
 } // namespace gbench

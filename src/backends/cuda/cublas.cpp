@@ -121,7 +121,7 @@ public:
   }
 
 private:
-  /// What NVIDIA recommends for Hopper and later.
+  /// NVIDIA recommends this size for Hopper and later.
   static constexpr std::uint64_t workspace_bytes = std::uint64_t{32} << 20U;
 
   MatrixProduct product_;

@@ -9,7 +9,7 @@ namespace gbench::cuda {
 /// Throws Unsupported if the library is absent. It needs no GPU.
 void require_cublas();
 
-/// As Device::plan_product.
+/// Implements Device::plan_product.
 std::vector<std::function<void()>> plan_cublas_product(const MatrixProduct& product,
                                                        GpuRuntime& runtime);
 

@@ -1,4 +1,4 @@
-// Takes the place of cublas.cpp where the toolkit has no cublasLt.h.
+// This file replaces cublas.cpp if the toolkit has no cublasLt.h.
 
 #include "backends/cuda/cublas.hpp"
 

@@ -26,7 +26,8 @@ std::set<Feature> features_of(int capability) {
   return features;
 }
 
-/// For a GPU that is not here to be asked, from the programming guide's table of capabilities.
+/// The values are from the programming guide's table of capabilities. They serve a GPU that is not
+/// in this machine.
 std::uint32_t max_shared_kibibytes(int capability) {
   if (capability >= hopper && capability < 120) {
     return 227;
@@ -126,7 +127,7 @@ cuda::Release compiler_release(const Point& point) {
   }
 }
 
-/// For a compiler other than NVRTC. Throws InvalidPoint.
+/// Checks a compiler other than NVRTC. Throws InvalidPoint.
 void check_external_compiler(const Point& point, bool ptx, Code code) {
   const std::string path = locate_in_toolkit(point[options::compiler]);
   try {

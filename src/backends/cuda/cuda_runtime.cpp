@@ -256,7 +256,7 @@ private:
     return queue == Queue::main ? stream_ : second_stream_;
   }
 
-  /// It stays open, since opening it takes longer than measuring a point.
+  /// The peer's context stays open, since opening it takes longer than measuring a point.
   CUcontext context_of(const Peer& peer) {
     const CUdevice device = device_of(peer.id);
     if (!peer_contexts_.contains(device)) {

@@ -20,9 +20,9 @@
 namespace gbench::cuda {
 namespace {
 
-/// The kernels of one launch.
+/// The most kernels that one launch may have.
 constexpr std::size_t most_kernels = 256;
-/// Far more than any list of metrics needs.
+/// This is far more than any list of metrics needs.
 constexpr int most_passes = 200;
 
 /// CUPTI asks the loader for its helpers by their names alone, which finds them outside the

@@ -10,7 +10,7 @@
 
 namespace gbench::cuda {
 
-/// As OpenDevice::counter_reader. The GPU is not touched until the counters are read.
+/// Implements OpenDevice::counter_reader. The GPU is not touched until the counters are read.
 std::unique_ptr<CounterReader> make_cupti_reader(int id, CUcontext context, const Names& metrics);
 
 } // namespace gbench::cuda

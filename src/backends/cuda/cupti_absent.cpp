@@ -1,4 +1,4 @@
-// Takes the place of cupti.cpp where the toolkit has no cupti_range_profiler.h.
+// This file replaces cupti.cpp if the toolkit has no cupti_range_profiler.h.
 
 #include "backends/cuda/cupti.hpp"
 

@@ -9,7 +9,7 @@
 namespace gbench::cuda {
 namespace {
 
-/// The way out of an error, where the driver's own text gives none.
+/// Returns a remedy for an error whose text from the driver gives none.
 std::string advice_for(CUresult result) {
   rlimit addresses{};
   getrlimit(RLIMIT_AS, &addresses);

@@ -13,19 +13,19 @@ namespace gbench::cuda {
 /// Begins to load it in the background, since that takes as long as several short cases.
 void start_nvml();
 
-/// How many processes have a context on the GPU, or on the MIG instance. In a container their ids
-/// mean nothing.
+/// Counts the processes that have a context on the GPU, or on the MIG instance. Their ids are not
+/// returned, since they mean nothing in a container.
 std::optional<std::size_t> count_compute_processes(const DeviceInfo& gpu);
 
-/// The GPU's own link.
+/// Returns the GPU's own link.
 std::optional<PcieHop> pcie_link_of(const DeviceInfo& gpu);
 
-/// Empty if there are none.
+/// Returns an empty function if the GPU has no sensors.
 Sensors sensors_of(const DeviceInfo& gpu);
 
 GpuHealth read_health(const DeviceInfo& gpu);
 
-/// Without those that this process's cgroup hides.
+/// Lists the GPUs, except those that this process's cgroup hides.
 std::vector<ListedGpu> list_gpus();
 
 } // namespace gbench::cuda

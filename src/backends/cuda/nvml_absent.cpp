@@ -1,4 +1,4 @@
-// For a build without the CUDA Toolkit.
+// This file is used in a build without the CUDA Toolkit.
 
 #include "backends/cuda/nvml.hpp"
 

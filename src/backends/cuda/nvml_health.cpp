@@ -10,7 +10,8 @@
 namespace gbench::cuda {
 namespace {
 
-/// Empty for an error that says nothing of the GPU, such as a reading that it does not have.
+/// Returns an empty text for an error that says nothing of the GPU, such as a reading that it does
+/// not have.
 std::string fault_of(nvmlReturn_t result) {
   switch (result) {
   case NVML_ERROR_GPU_IS_LOST:
@@ -26,7 +27,7 @@ std::string fault_of(nvmlReturn_t result) {
   }
 }
 
-/// Empty for a reading that the GPU does not have, or that this user may not take.
+/// Returns an empty text for a reading that the GPU does not have, or that this user may not take.
 std::string error_of(nvmlReturn_t result) {
   switch (result) {
   case NVML_ERROR_UNKNOWN:

@@ -28,13 +28,13 @@ nvmlReturn_t call_if_present(const Find& find, Arguments... arguments) {
 struct NvmlGpu {
   /// Why the handles are null, if they are.
   nvmlReturn_t result = NVML_SUCCESS;
-  /// Of the GPU, or of the MIG instance.
+  /// The handle of the GPU, or of the MIG instance.
   nvmlDevice_t instance = nullptr;
-  /// Of the whole GPU, which has the sensors and the links.
+  /// The handle of the whole GPU, which has the sensors and the links.
   nvmlDevice_t whole = nullptr;
 };
 
-/// By the UUID, or else by the PCI address. NVML's indices differ from CUDA's.
+/// Finds the GPU by its UUID, or else by its PCI address. NVML's indices differ from CUDA's.
 NvmlGpu find_in_nvml(const DeviceInfo& gpu);
 
 /// The numbers of NVML_FI_DEV_ values, of which an older toolkit's header names only some.

@@ -17,12 +17,12 @@ struct Nvrtc {
   std::vector<int> capabilities;
 
   [[nodiscard]] bool knows(int capability) const;
-  /// "CUDA 12.4 in /opt/cuda/lib64"
+  /// Returns a text such as "CUDA 12.4 in /opt/cuda/lib64".
   [[nodiscard]] std::string describe() const;
 };
 
-/// The first NVRTC that is acceptable, or null. Later ones are not loaded. Throws PointFailure if
-/// the machine has none at all.
+/// Returns the first NVRTC that is acceptable, or null. Later ones are not loaded. Throws
+/// PointFailure if the machine has none at all.
 const Nvrtc* find_nvrtc(const std::function<bool(const Nvrtc&)>& is_acceptable);
 
 /// Gives machine code for an sm_ target, and PTX for a compute_ one.

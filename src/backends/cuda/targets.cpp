@@ -15,7 +15,7 @@ namespace {
 /// without loading the driver.
 constexpr const char* driver_variable = "GBENCH_CUDA_DRIVER";
 
-/// 0 where there is no GPU to run on.
+/// Returns 0 if there is no GPU to run on.
 Release driver_release() {
   return release_after("CUDA ", environment(driver_variable));
 }
@@ -48,7 +48,7 @@ const Nvrtc* usable_nvrtc(const Target& target) {
   });
 }
 
-/// For a GPU that no NVRTC here makes machine code for.
+/// Chooses the target for a GPU for which no installed NVRTC makes machine code.
 Target newest_ptx_target(int present, const DeviceInfo& device) {
   const Nvrtc* nvrtc = find_nvrtc([&](const Nvrtc& one) {
     return one.capabilities.front() <= present && driver_takes(one.release, true);

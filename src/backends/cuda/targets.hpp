@@ -7,7 +7,7 @@
 
 namespace gbench::cuda {
 
-/// sm_90, sm_90a or compute_80.
+/// A target is a name such as sm_90, sm_90a or compute_80.
 struct Target {
   bool ptx = false;
   int capability = 0;
@@ -19,11 +19,12 @@ struct Target {
 /// Throws InvalidPoint unless some NVRTC compiles for it.
 Target known_target(const std::string& architecture);
 
-/// The target whose code runs on the device, for what the user typed, which may be nothing. Throws
-/// InvalidPoint if there is none.
+/// Returns the target whose code runs on the device, for what the user typed, which may be nothing.
+/// Throws InvalidPoint if there is none.
 Target runnable_target(const std::string& typed, const DeviceInfo& device);
 
-/// The first NVRTC that knows the target, and whose code the driver takes. Throws InvalidPoint.
+/// Returns the first NVRTC that knows the target, and whose code the driver takes. Throws
+/// InvalidPoint.
 const Nvrtc& nvrtc_for(const Target& target);
 
 /// Throws InvalidPoint if the driver cannot load what a compiler of that release makes.

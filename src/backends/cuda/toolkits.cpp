@@ -25,7 +25,8 @@ Names nvrtc_names() {
   return names;
 }
 
-/// What to load to get a library of one of those names, in the order of preference.
+/// Returns the names and paths to try for a library of one of those names, in the order of
+/// preference.
 Names library_candidates(const Names& names) {
   Names folders = split(environment("LD_LIBRARY_PATH"), ':');
   std::erase(folders, "");

@@ -21,7 +21,7 @@ struct GpuBackend::Gpu {
   std::unique_ptr<GpuRuntime> runtime;
   LoadedModules<Module> modules{};
   std::unique_ptr<GpuStopwatch> stopwatch{};
-  /// On the host's clock: when the driver should have wiped the memory that was freed.
+  /// The time on the host's clock at which the driver should have wiped the freed memory.
   double wiped_at = 0;
 };
 

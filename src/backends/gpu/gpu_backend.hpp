@@ -8,7 +8,7 @@
 
 namespace gbench {
 
-/// What the CUDA and HIP back ends share: keeping each GPU open, with its modules, between points.
+/// This base of the CUDA and HIP back ends keeps each GPU open, with its modules, between points.
 class GpuBackend : public Backend {
 public:
   GpuBackend();
@@ -19,16 +19,17 @@ public:
   Compiler compiler(const Program& program, const Point& point) final;
   std::vector<Program> own_programs() final;
   std::unique_ptr<OpenDevice> open(const Point& point, const Images& images) final;
-  /// Each has a stream of its own.
+  /// Each runtime has a stream of its own.
   virtual std::unique_ptr<GpuRuntime> make_runtime(int id) = 0;
 
 protected:
-  /// May be empty. Throws PointFailure where the driver is missing or does not start.
+  /// The list may be empty. Throws PointFailure where the driver is missing or does not start.
   virtual std::vector<DeviceInfo> find_devices() = 0;
   virtual bool has_direct_access(int id, int peer) = 0;
-  /// For any code but Code::host.
+  /// Returns the compiler for any code but Code::host.
   virtual Compiler gpu_compiler(const Program& program, const Point& point) = 0;
-  /// Let a compiler that is not the toolkit's own find the headers that a user's file includes.
+  /// Returns the flags that let a compiler that is not the toolkit's own find the headers that a
+  /// user's file includes.
   virtual Names header_flags(const Point& /*point*/) { return {}; }
 
 private:
@@ -41,11 +42,11 @@ private:
   std::map<int, std::unique_ptr<Gpu>> gpus_;
 };
 
-/// "GPU-" and the 16 bytes: as text where they are text, as AMD's are, and else as NVIDIA groups
-/// them.
+/// Returns "GPU-" and the 16 bytes. Bytes that are text, as AMD's are, stay as they are. Others are
+/// grouped in NVIDIA's way.
 std::string uuid_text(std::span<const char, 16> bytes);
 
-/// Bytes a second over the memory bus, which transfers on both edges of its clock.
+/// Returns the bytes per second of the memory bus, which transfers on both edges of its clock.
 inline double peak_memory_rate(double clock_hertz, int bus_bits) {
   return 2 * clock_hertz * bus_bits / 8;
 }

@@ -16,7 +16,7 @@ struct HarmfulVariable {
   bool is_for_hip;
   const char* name;
   const char* effect;
-  /// A number that has no effect, if there is one.
+  /// The value at which the variable has no effect, if there is one.
   std::optional<long> harmless;
 };
 

@@ -20,8 +20,8 @@ struct MappedMemory {
 
 using Module = std::shared_ptr<void>;
 
-/// The dynamic shared memory of a launch, beside the kernel's static arrays. Throws PointFailure if
-/// the two exceed what a block can have.
+/// Returns the dynamic shared memory of a launch, beside the kernel's static arrays. Throws
+/// PointFailure if the two exceed what a block can have.
 std::uint32_t dynamic_shared_bytes(const Shape& shape, int static_bytes, int most_bytes);
 
 /// One GPU and one stream on it, in terms that CUDA and HIP share. Calls throw PointFailure.
@@ -43,19 +43,19 @@ public:
   virtual MappedMemory allocate_mapped(std::size_t bytes) = 0;
   /// Locks the host's memory for the copy engines, and maps it for kernels.
   virtual Endpoint pin(Buffer host, std::size_t bytes) = 0;
-  /// Memory of another GPU. With `is_direct` this one gets access to it.
+  /// Allocates memory on another GPU. If the peer `is_direct`, this GPU gets access to that memory.
   virtual Endpoint allocate_on_peer(const Peer& peer, std::size_t bytes) = 0;
-  /// 0 if it is unknown.
+  /// Returns the size of the GPU's pages, or 0 if it is unknown.
   virtual std::uint64_t page_bytes() { return 0; }
 
-  /// These four are as in Device.
+  /// These four implement the functions of the same names in Device.
   virtual void copy(void* to, const void* from, std::size_t bytes, Queue queue) = 0;
   virtual void fork_queue() = 0;
   virtual std::vector<PcieHop> host_links(const DeviceInfo& gpu) { return links_to_host(gpu); }
   virtual std::vector<std::function<void()>> plan_product(const MatrixProduct& /*product*/) {
     throw PointFailure("this back end has no library for matrix products");
   }
-  /// As in OpenDevice.
+  /// Implements OpenDevice::counter_reader.
   virtual std::unique_ptr<CounterReader> counter_reader(const Names& /*metrics*/) {
     throw NoCounters("this back end has no counters");
   }
@@ -76,7 +76,7 @@ public:
   virtual double seconds_between_events() = 0;
 
   virtual void begin_capture() = 0;
-  /// Gives what launches the captured work as one graph.
+  /// Returns a function that launches the captured work as one graph.
   virtual std::function<void()> end_capture() = 0;
 };
 

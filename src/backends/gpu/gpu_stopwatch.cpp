@@ -11,7 +11,7 @@ namespace gbench {
 namespace {
 
 constexpr double gate_timeout_seconds = 1;
-/// Shorter than the host takes to queue a sample, so reading the clock delays nothing.
+/// This is shorter than the host takes to queue a sample, so reading the clock delays nothing.
 constexpr double clock_probe_seconds = 1e-6;
 
 } // namespace

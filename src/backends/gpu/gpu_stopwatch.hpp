@@ -8,7 +8,7 @@ struct GateState;
 
 namespace gbench {
 
-/// The gate kernel and the clock reader.
+/// Returns the program that has the gate kernel and the clock reader.
 const Program& timing_program();
 
 /// Times work between two events, behind a gate kernel that also reads the GPU's clock.
@@ -24,7 +24,7 @@ public:
   void prepare_eviction() override;
   double step() override;
 
-  /// Ticks a second of the clock that kernels read with wall_clock().
+  /// Returns the ticks per second of the clock that kernels read with wall_clock().
   double wall_clock_rate();
 
 private:

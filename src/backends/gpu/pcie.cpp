@@ -9,7 +9,8 @@
 namespace gbench {
 namespace {
 
-/// Its parents are the ports and switches above it. It is empty if there is no such device.
+/// Returns the device's folder, whose parents are the ports and switches above it. The path is
+/// empty if there is no such device.
 fs::path pci_folder(const std::string& address, const fs::path& root) {
   std::error_code missing;
   return address.empty() ? fs::path()
@@ -29,7 +30,7 @@ PcieLink read_link(const fs::path& folder, const std::string& which) {
              : PcieLink{};
 }
 
-/// One that is unknown sets no limit.
+/// A link that is unknown sets no limit.
 PcieLink slower_of(const PcieLink& one, const PcieLink& other) {
   if (one.lanes == 0 || other.lanes == 0) {
     return one.lanes == 0 ? other : one;
@@ -42,7 +43,7 @@ bool is_virtual_port(const PcieLink& most) {
   return most.generation == 1 && most.lanes == 1;
 }
 
-/// The link between the device and the port above it.
+/// Returns the link between the device and the port above it.
 PcieHop hop_above(const fs::path& device) {
   const fs::path port = device.parent_path();
   PcieHop hop{device.filename(), read_link(device, "current")};

@@ -26,7 +26,7 @@ constexpr double sensor_delay = 0.1;
 /// The moment of a step in the energy counter is known to within one reading.
 constexpr double shortest_count = 0.3;
 
-/// Between the first step of the counter and the last.
+/// Returns the mean power between the first step of the energy counter and the last.
 double counted_watts(const std::vector<TimedReading>& readings) {
   std::vector<const TimedReading*> steps;
   for (std::size_t index = 1; index < readings.size(); ++index) {

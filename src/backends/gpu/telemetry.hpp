@@ -15,7 +15,7 @@ struct TelemetrySummary {
   /// The mean power by the energy counter, which misses nothing between two readings.
   double counted_watts = std::numeric_limits<double>::quiet_NaN();
   double highest_celsius = std::numeric_limits<double>::quiet_NaN();
-  /// Each that was seen.
+  /// Every throttle reason that was seen.
   std::optional<std::set<std::string>> throttle_reasons{};
 };
 
@@ -28,14 +28,14 @@ public:
   Telemetry& operator=(const Telemetry&) = delete;
   ~Telemetry();
 
-  /// Of the time since the last call. It waits for one reading if there is none yet. Throws
+  /// Summarizes the time since the last call. It waits for one reading if there is none yet. Throws
   /// PointFailure if the sensors do not answer.
   TelemetrySummary take();
 
 private:
   struct State;
 
-  /// The thread shares it, since a call that hangs outlives this object.
+  /// The thread shares this state, since a call that hangs outlives this object.
   std::shared_ptr<State> state_;
   std::thread thread_;
 };

@@ -42,7 +42,7 @@ DeviceInfo describe_hip_device(int id) {
                     limit(properties.maxThreadsDim[2])},
       .max_shared_bytes = static_cast<std::uint32_t>(properties.sharedMemPerBlock),
       .features = {Feature::known_clock}};
-  // Consumer cards have none.
+  // Consumer cards have no UUID.
   if (hipUUID uuid{}; HIP_FUNCTION(hipDeviceGetUuid)(&uuid, id) == hipSuccess &&
                       std::ranges::count(uuid.bytes, 0) < std::ssize(uuid.bytes) / 2) {
     device.uuid = uuid_text(uuid.bytes);

@@ -1,6 +1,7 @@
 #pragma once
 
-// What the HIP back end knows about AMD's hardware. The tests' build for NVIDIA replaces it.
+// This file holds what the HIP back end knows about AMD's hardware. The tests' build for NVIDIA
+// replaces it.
 
 #include "backends/hip/api.hpp"
 #include "gbench/device.hpp"
@@ -10,7 +11,7 @@ namespace gbench::hip {
 /// Fills in the architecture, and whatever the common properties leave open.
 void complete_description(DeviceInfo& device, const hipDeviceProp_t& properties);
 
-/// The flags that make hiprtc compile for the architecture.
+/// Returns the flags that make hiprtc compile for the architecture.
 Names target_flags(const std::string& architecture);
 
 /// Launches with the events of the dispatch itself. Either may be null.

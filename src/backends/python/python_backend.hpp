@@ -4,7 +4,7 @@
 
 namespace gbench {
 
-/// For numpy, numba or jax.
+/// `framework` is numpy, numba or jax.
 std::unique_ptr<Backend> make_python_backend(const std::string& framework, Machine& machine);
 
 } // namespace gbench

@@ -201,7 +201,7 @@ private:
   std::map<const std::byte*, int> descriptors_;
   std::map<const std::byte*, std::size_t> bindings_;
   std::vector<std::size_t> queue_;
-  /// Whose copy of the results is the newer, where the framework keeps one of its own.
+  /// Whether the worker has the newer copy of the results, if the framework keeps one of its own.
   bool worker_has_memory_ = false;
 };
 

@@ -15,7 +15,7 @@ std::string benchmark_name(const Benchmark* benchmark,
 struct Axis {
   std::string column;
   std::string title;
-  /// int64, float64 or string
+  /// The type is int64, float64 or string.
   std::string type;
 };
 
@@ -42,7 +42,7 @@ std::string axis_text(const Axis& axis, const Row& state);
 /// " TITLE=VALUE" for each axis, as in the name of a state.
 std::string place_of(const Section& section, const Row& state);
 
-/// Bytes a second, over the mean time as nvbench has it.
+/// Returns bytes per second. It divides by the mean time, as nvbench does.
 inline double mean_rate(const Row& state) {
   return state.number("bytes") / state.number("avg-time");
 }

@@ -11,7 +11,7 @@
 namespace gbench::nvbench {
 namespace {
 
-/// Never with an exponent, which the tables' readers do not match.
+/// It never writes an exponent, because the scripts that read the tables do not expect one.
 std::string duration(double seconds) {
   if (seconds >= 1) {
     return fmt::format("{:.3f} s", seconds);
@@ -36,7 +36,7 @@ std::string byte_rate(double rate) {
 
 struct Cell {
   std::string title;
-  /// Empty where the state has no such result.
+  /// The text is empty if the state has no such result.
   std::string text;
 };
 
@@ -152,7 +152,7 @@ Names csv_fields(const Document& document, const Section& section, const Row& st
   return fields;
 }
 
-/// Those that nvbench has too, and that any state has a value of.
+/// Returns the counters that nvbench has too, and for which at least one state has a value.
 std::vector<CounterColumn> counters_in(const Document& document) {
   std::vector<CounterColumn> found;
   std::ranges::copy_if(counter_fractions, std::back_inserter(found), [&](const CounterColumn& one) {

@@ -9,7 +9,7 @@ namespace gbench {
 
 Row measure_burn(const Benchmark& benchmark, const PlannedCase& planned, const Case& work,
                  const DeviceInfo& device, OpenDevice& open, const order::Measure& order,
-                 const Supervision& supervision) {
+                 const ParentCallbacks& parent) {
   const Point& point = planned.point;
   Stopwatch& stopwatch = open.stopwatch();
   RowTelemetry telemetry(point, device);
@@ -40,15 +40,15 @@ Row measure_burn(const Benchmark& benchmark, const PlannedCase& planned, const C
       row.set(column::energy, Unset{});
     }
     if (!interval.is_last) {
-      supervision.report_interval(row);
+      parent.report_interval(row);
     }
   };
   if (order.together) {
-    supervision.wait_at_barrier({});
+    parent.wait_at_barrier({});
   }
   telemetry.start();
   run_burn(work, stopwatch, point[options::duration], point[options::interval],
-           {supervision.note_progress, launches_ended, finished});
+           {parent.note_progress, launches_ended, finished});
   return row;
 }
 

@@ -4,10 +4,10 @@
 
 namespace gbench {
 
-/// As measure_case, for a benchmark that is sustained. It returns the last interval's row, and
-/// gives the others to Supervision::report_interval.
+/// Does the job of measure_case for a sustained benchmark. It returns the last interval's row, and
+/// gives the others to ParentCallbacks::report_interval.
 Row measure_burn(const Benchmark& benchmark, const PlannedCase& planned, const Case& work,
                  const DeviceInfo& device, OpenDevice& open, const order::Measure& order,
-                 const Supervision& supervision);
+                 const ParentCallbacks& parent);
 
 } // namespace gbench

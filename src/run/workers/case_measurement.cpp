@@ -16,7 +16,7 @@ Sampling sampling_for(const Point& point, const order::Measure& order) {
   Sampling sampling = sampling_of(point);
   sampling.batches = sampling.batches && !order.is_trial;
   sampling.timeout = std::min(sampling.timeout, order.timeout);
-  sampling.hopeless = order.give_up_above;
+  sampling.give_up_above = order.give_up_above;
   return sampling;
 }
 
@@ -42,7 +42,7 @@ CounterReader::Replay replay_of(const Case& work, bool is_cold, OpenDevice& devi
 /// Throws WrongResult.
 Row sample_and_verify(const Benchmark& benchmark, const PlannedCase& planned, const Case& work,
                       const DeviceInfo& device, OpenDevice& open, const order::Measure& order,
-                      const Supervision& supervision, Warnings& warnings) {
+                      const ParentCallbacks& parent, Warnings& warnings) {
   Stopwatch& stopwatch = open.stopwatch();
   const Point nothing;
   const Counters counters(order.is_trial ? nothing : planned.point, open);
@@ -50,7 +50,7 @@ Row sample_and_verify(const Benchmark& benchmark, const PlannedCase& planned, co
   const bool profile = planned.point[options::profile];
   Case timed = work;
   timed.reset = [&] {
-    supervision.note_progress();
+    parent.note_progress();
     if (work.reset) {
       work.reset();
     }
@@ -71,7 +71,7 @@ Row sample_and_verify(const Benchmark& benchmark, const PlannedCase& planned, co
   Verification verification(timed, device, stopwatch, planned.point[options::verify]);
   std::optional<Measurement> measurement = measure(timed, sampling, stopwatch, verification, [&] {
     if (order.together) {
-      supervision.wait_at_barrier({});
+      parent.wait_at_barrier({});
     }
     telemetry.start();
   });
@@ -80,7 +80,7 @@ Row sample_and_verify(const Benchmark& benchmark, const PlannedCase& planned, co
     add_status(row, status::skipped, "a launch takes less than --skip-time");
     return row;
   }
-  if (measurement->stop_reason == stop_for_loss) {
+  if (measurement->stop_reason == stop_when_far_behind) {
     add_status(row, status::skipped, "it lost the search");
     row.set(column::time, measurement->device.best);
     return row;
@@ -89,13 +89,13 @@ Row sample_and_verify(const Benchmark& benchmark, const PlannedCase& planned, co
   telemetry.stop();
   if (order.together) {
     // If this device went idle, a slower one would take its last samples alone.
-    supervision.wait_at_barrier([&] {
+    parent.wait_at_barrier([&] {
       timed.reset();
       stopwatch.time_on_host(work.launch, true);
     });
   }
   counters.add_to(row, replay_of(timed, sampling.cold, open, verification));
-  supervision.note_progress();
+  parent.note_progress();
   if (profile) {
     verification.finish_without_trials();
   } else {
@@ -119,15 +119,15 @@ Row sample_and_verify(const Benchmark& benchmark, const PlannedCase& planned, co
 
 MeasuredCase measure_case(const Benchmark& benchmark, const PlannedCase& planned, const Case& work,
                           const DeviceInfo& device, OpenDevice& open, const order::Measure& order,
-                          const Supervision& supervision) {
+                          const ParentCallbacks& parent) {
   MeasuredCase result;
   if (benchmark.is_sustained) {
-    result.row = measure_burn(benchmark, planned, work, device, open, order, supervision);
+    result.row = measure_burn(benchmark, planned, work, device, open, order, parent);
     return result;
   }
   try {
-    result.row = sample_and_verify(benchmark, planned, work, device, open, order, supervision,
-                                   result.warnings);
+    result.row =
+        sample_and_verify(benchmark, planned, work, device, open, order, parent, result.warnings);
   } catch (const WrongResult& wrong) {
     add_status(result.row, status::wrong, wrong.what());
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-// In a worker: from one case to its results.
+// This code runs in a worker, and turns one case into its results.
 
 #include "backends/backend.hpp"
 #include "results/row.hpp"
@@ -8,9 +8,9 @@
 
 namespace gbench {
 
-/// What a measurement tells the parent while it runs.
-struct Supervision {
-  /// Before each launch or batch, timed or not.
+/// The callbacks through which a running measurement reports to the parent.
+struct ParentCallbacks {
+  /// This is called before each launch or batch, timed or not.
   std::function<void()> note_progress;
   /// Returns when all devices have arrived. Until then it calls its argument again and again, if
   /// that is not empty.
@@ -21,13 +21,13 @@ struct Supervision {
 
 struct MeasuredCase {
   Row row;
-  /// Those that come from the case itself, and not from the machine.
+  /// The warnings that come from the case itself, and not from the machine.
   Warnings warnings;
 };
 
 /// Samples and verifies the case. The row has only its status and results. Throws PointFailure.
 MeasuredCase measure_case(const Benchmark& benchmark, const PlannedCase& planned, const Case& work,
                           const DeviceInfo& device, OpenDevice& open, const order::Measure& order,
-                          const Supervision& supervision);
+                          const ParentCallbacks& parent);
 
 } // namespace gbench

@@ -9,7 +9,7 @@ namespace gbench {
 /// Watches for what spoils a worker's measurements.
 class Conditions {
 public:
-  /// Those of the present moment, for a point that is set up.
+  /// Returns the warnings of the present moment, for a point that is set up.
   Warnings warnings_for(const DeviceInfo& info, const Point& point, OpenDevice& device,
                         std::size_t own_contexts);
 
@@ -19,7 +19,7 @@ private:
     Warnings warnings;
   };
 
-  /// By the GPU's id.
+  /// The key is the GPU's id.
   std::map<int, GpuReading> gpu_readings_;
 };
 

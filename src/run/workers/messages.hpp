@@ -1,7 +1,7 @@
 #pragma once
 
-// What gbench and its workers say to each other. The parent gives one order at a time, and a worker
-// does nothing between its last reply and the next order.
+// gbench and its workers exchange these messages. The parent gives one order at a time, and a
+// worker does nothing between its last reply and the next order.
 
 #include "backends/compile/images.hpp"
 #include "backends/compile/kernel_cache.hpp"
@@ -58,14 +58,14 @@ struct SetUp {
   };
 
   std::string benchmark;
-  /// Benchmark::file. Its content is among `files`.
+  /// The value of Benchmark::file. Its content is among `files`.
   std::string benchmark_file;
   DeviceInfo device;
   NamedPoint point;
   std::uint64_t memory_bytes = 0;
   std::vector<PlannedCase> cases;
   Images images;
-  /// Those of the point's input files that the parent has read.
+  /// The point's input files that the parent has read, by path.
   std::map<std::string, std::string> files;
   bool quiet = false;
 };
@@ -138,7 +138,7 @@ struct Alive {};
 struct AtBarrier {};
 struct Done {};
 
-/// May answer any order.
+/// A worker may answer any order with this.
 struct Failure {
   std::string reason;
   /// The worker has died, has hung, or has a GPU that fails every call.

@@ -179,7 +179,7 @@ private:
     return {row.cells(), std::move(row.samples), std::move(warnings)};
   }
 
-  /// It was meant for a barrier at which the case has meanwhile failed.
+  /// This order was meant for a barrier, but the case has failed in the meantime.
   Reply carry_out(const order::Proceed& /*order*/) { return answer(receive()); }
 
   reply::Done carry_out(const order::Save& order) {
@@ -197,7 +197,7 @@ private:
   const Channel& channel_;
   const KnownBenchmarks& benchmarks_;
   Machine& machine_;
-  /// These last from point to point, and with them what they keep in memory.
+  /// These benchmarks last from point to point, and so does what they keep in memory.
   std::map<std::string, Benchmark> made_;
   std::unique_ptr<OpenPoint> point_;
   Conditions conditions_;

@@ -8,7 +8,7 @@
 
 namespace gbench {
 
-/// The first argument of a gbench that was started as a worker. The second is its channel.
+/// This is the first argument of a gbench that was started as a worker. The second is its channel.
 inline const std::string worker_argument = "--internal-worker";
 
 /// Where a worker finds the benchmark that an order names.
@@ -21,7 +21,7 @@ struct KnownBenchmarks {
 /// Carries out orders until the channel closes.
 void serve(const Channel& channel, const KnownBenchmarks& benchmarks, Machine& machine);
 
-/// All that a worker process does. Returns its exit code.
+/// This is the main function of a worker process. Returns its exit code.
 int run_as_worker(const Names& command_line, const KnownBenchmarks& benchmarks, Machine& machine);
 
 } // namespace gbench

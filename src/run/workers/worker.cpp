@@ -131,14 +131,14 @@ void Worker::dismiss() {
   }
 }
 
-double Worker::heartbeat_for(double patience) {
-  return std::min(patience / 4, 1.0);
+double Worker::heartbeat_for(double time_limit) {
+  return std::min(time_limit / 4, 1.0);
 }
 
-void Worker::send(const Order& order, double patience, const std::string& suspect) {
+void Worker::send(const Order& order, double time_limit, const std::string& suspect) {
   suspect_ = suspect;
-  patience_ = patience;
-  silence_ = 0;
+  time_limit_ = time_limit;
+  seconds_without_reply_ = 0;
   owes_reply_ = true;
   // If the worker has died, `receive` finds out how.
   std::ignore = channel_.send(encode(order));
@@ -153,7 +153,7 @@ std::pair<std::size_t, Reply> Worker::receive_any(const std::vector<Worker*>& wo
   double round = 1;
   for (const Worker* worker : workers) {
     channels.push_back(&worker->channel_);
-    round = std::min(round, heartbeat_for(worker->patience_));
+    round = std::min(round, heartbeat_for(worker->time_limit_));
   }
   for (;;) {
     for (std::size_t place = 0; place < workers.size(); ++place) {
@@ -166,7 +166,7 @@ std::pair<std::size_t, Reply> Worker::receive_any(const std::vector<Worker*>& wo
     wait_for_any(channels, round);
     // No wait counts for more than a round, so a job that was suspended has not hung.
     for (Worker* worker : workers) {
-      worker->silence_ += std::min(host_seconds() - start, round);
+      worker->seconds_without_reply_ += std::min(host_seconds() - start, round);
     }
   }
 }
@@ -193,7 +193,7 @@ std::optional<Reply> Worker::take_reply() {
       return report_death();
     }
     Reply reply = decode_reply(*bytes);
-    silence_ = 0;
+    seconds_without_reply_ = 0;
     if (!std::holds_alternative<reply::Alive>(reply)) {
       const auto* failure = std::get_if<reply::Failure>(&reply);
       is_lost_ = failure != nullptr && failure->ends_worker;
@@ -207,7 +207,7 @@ std::optional<Reply> Worker::take_reply() {
     return report_death();
   }
   // The last heartbeat may have come up to one interval before the launch that hangs.
-  if (silence_ >= patience_ + heartbeat_for(patience_)) {
+  if (seconds_without_reply_ >= time_limit_ + heartbeat_for(time_limit_)) {
     return report_hang();
   }
   return std::nullopt;
@@ -234,7 +234,7 @@ reply::Failure Worker::report_hang() {
   }
   return {fmt::format("{} has not returned after {:.3g} s; if it needs longer, raise "
                       "--hang-timeout",
-                      suspect_, patience_),
+                      suspect_, time_limit_),
           true};
 }
 

@@ -9,12 +9,12 @@
 namespace gbench {
 
 /// Opening a device, or setting up a small point, has hung after this many seconds.
-inline constexpr double usual_patience = 60;
+inline constexpr double default_hang_seconds = 60;
 
 /// How long a GPU may take before it counts as hung, in seconds.
 struct OpeningLimits {
-  double listing = usual_patience;
-  double opening = usual_patience;
+  double listing = default_hang_seconds;
+  double opening = default_hang_seconds;
   /// A device that has failed to open this often in a row is not tried again at each later point.
   int attempts = 3;
 };
@@ -27,21 +27,22 @@ public:
   Workers(std::string name, const KnownBenchmarks& benchmarks, Machine& machine);
   ~Workers() override;
 
-  /// For --profile: from now on devices are opened and points are run in this process.
+  /// From now on, devices are opened and points are run in this process, as --profile needs.
   void use_own_process();
   [[nodiscard]] bool uses_own_process() const { return uses_own_process_; }
 
-  /// A process that belongs to no device. Throws PointFailure.
+  /// Starts a process that belongs to no device. Throws PointFailure.
   [[nodiscard]] std::unique_ptr<Worker> start_process() const;
 
-  /// The device's worker, or a new one if the last has ended. A device that --together names more
-  /// than once has a worker for each `copy`. Throws PointFailure if the device does not open.
+  /// Returns the device's worker, or a new one if the last has ended. A device that --together
+  /// names more than once has a worker for each `copy`. Throws PointFailure if the device does not
+  /// open.
   Worker& worker_of(const DeviceInfo& device, int copy);
   /// Begins what `worker_of` would wait for.
   void open_ahead(const DeviceInfo& device, int copy);
   /// Opens them all at the same time, and waits for the last.
   void open_all(const std::vector<DeviceInfo>& devices);
-  /// Why the device does not open. It is empty if it does, or has not been tried.
+  /// Returns why the device does not open. It is empty if it does, or has not been tried.
   std::string why_not_open(const DeviceInfo& device) { return slot_of(device, 0).why_not_open; }
   /// From now on the device does not open, for this reason.
   void give_up(const DeviceInfo& device, const std::string& reason);
@@ -49,7 +50,7 @@ public:
 
   /// Says that this worker has opened a context on another GPU too.
   void note_peer(const DeviceInfo& device, int copy, int peer);
-  /// The number of workers that have a context on the GPU.
+  /// Returns the number of workers that have a context on the GPU.
   [[nodiscard]] std::size_t contexts_on(const DeviceInfo& device) const;
 
   /// Ends every worker, so that the next point has a fresh process. Returns the back end and id of
@@ -80,7 +81,8 @@ private:
   Machine& machine_;
   OpeningLimits limits_;
   bool uses_own_process_ = false;
-  /// It has listed the GPUs. The first device takes it, so that the driver starts only once.
+  /// This worker has listed the GPUs. The first device takes it, so that the driver starts only
+  /// once.
   std::unique_ptr<Worker> spare_;
   std::map<std::tuple<std::string, int, int>, Slot> slots_;
 };

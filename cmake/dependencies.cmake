@@ -1,4 +1,5 @@
 # Each library is the system's if it has one, else a pinned release: cluster users have no root.
+# A library whose code gets into the binary also needs a line in NOTICE and its text in licenses/.
 include(FetchContent)
 
 function(gbench_require name repository commit)
@@ -13,7 +14,8 @@ endfunction()
 
 set(FMT_INSTALL OFF CACHE BOOL "")
 gbench_require(CLI11 CLIUtils/CLI11 6c7b07a878ad834957b98d0f9ce1dbe0cb204fc9 2.1) # 2.4.2
-gbench_require(fmt fmtlib/fmt e69e5f977d458f2650bb346dadf2ad30c5320281 9) # 10.2.1
+# src/base/fmt_library.cpp instantiates the templates of fmt 9. With fmt 10, gbench does not link.
+gbench_require(fmt fmtlib/fmt a33701196adfad74917046096bf5a2aa0ab0bb50 9...<10) # 9.1.0
 gbench_require(nlohmann_json nlohmann/json 9cca280a4d0ccf0c08f47a99aa71d1b0e52f8d03 3.11) # 3.11.3
 # Distributions ship fmt only as a shared library, which a cluster's nodes may lack. So only its
 # headers are taken, and src/base/fmt_library.cpp compiles it once.
@@ -32,19 +34,6 @@ if(NOT XXHASH_INCLUDE_DIR)
 endif()
 add_library(gbench_xxhash INTERFACE)
 target_include_directories(gbench_xxhash SYSTEM INTERFACE "${XXHASH_INCLUDE_DIR}")
-
-# libcsv is linked statically for the same reason.
-find_path(LIBCSV_INCLUDE_DIR csv.h)
-find_library(LIBCSV_LIBRARY libcsv.a)
-if(LIBCSV_INCLUDE_DIR AND LIBCSV_LIBRARY)
-  add_library(gbench_libcsv INTERFACE)
-  target_link_libraries(gbench_libcsv INTERFACE "${LIBCSV_LIBRARY}")
-else()
-  gbench_require(libcsv rgamble/libcsv b1d5212831842ee5869d99bc208a21837e4037d5) # 3.0.3
-  FetchContent_GetProperties(libcsv SOURCE_DIR LIBCSV_INCLUDE_DIR)
-  add_library(gbench_libcsv STATIC "${LIBCSV_INCLUDE_DIR}/libcsv.c")
-endif()
-target_include_directories(gbench_libcsv SYSTEM INTERFACE "${LIBCSV_INCLUDE_DIR}")
 
 find_path(BOOST_MATH_INCLUDE_DIR boost/math/distributions/students_t.hpp)
 add_library(gbench_boost_math INTERFACE)

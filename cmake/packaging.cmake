@@ -23,8 +23,23 @@ install(FILES "${generated}/_gbench" DESTINATION "${data}/zsh/vendor-completions
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/kernels" DESTINATION "${data}/gbench"
         PATTERN ".*" EXCLUDE PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/docs" TYPE DOC)
-install(FILES "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/LICENSE"
-              "${PROJECT_SOURCE_DIR}/NOTICE" TYPE DOC)
+install(FILES "${PROJECT_SOURCE_DIR}/README.md" TYPE DOC)
+
+# Every package carries the licences of all that any configuration puts into the binary.
+set(notices "${PROJECT_SOURCE_DIR}/LICENSE" "${PROJECT_SOURCE_DIR}/NOTICE")
+install(FILES ${notices} TYPE DOC)
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/licenses" TYPE DOC)
+
+# Debian expects them in one file, which is also the only one that its minimal images keep.
+file(GLOB licenses CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/licenses/*")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${notices} ${licenses})
+file(WRITE "${generated}/copyright" "")
+foreach(file IN LISTS notices licenses)
+  file(RELATIVE_PATH name "${PROJECT_SOURCE_DIR}" "${file}")
+  file(READ "${file}" text)
+  file(APPEND "${generated}/copyright" "==== ${name} ====\n\n${text}\n")
+endforeach()
+install(FILES "${generated}/copyright" TYPE DOC)
 
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_STRIP_FILES ON)

@@ -1,0 +1,3 @@
+repo:
+  namespace: gbench
+  api: v2.0

@@ -81,7 +81,8 @@ public:
   }
 
   /// Launches the kernel so that the very next launch still has work to do, and queues nothing
-  /// else. Where a launch builds on the one before, any launch does that.
+  /// else. Where a launch builds on the one before, any launch does that. It may be called as many
+  /// times in a row as a batch has launches.
   virtual void launch_leaving_work(const std::function<void()>& launch) { launch(); }
 
   /// Replaces `prepare` before a cold sample that is to follow a launch of the same kernel.

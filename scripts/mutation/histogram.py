@@ -1,6 +1,6 @@
 """The histograms' mutants and right rewrites."""
 
-from .planting import RIGHT, Device, Edit, Planted, after, before, if_back_to_back
+from .planting import ONE_THREAD, RIGHT, Device, Edit, Planted, after, before, if_back_to_back
 
 BINNING = "histogram/binning.hpp"
 FLOATS = "--dtype float32 --lower 0 --upper 400"
@@ -233,8 +233,14 @@ def planted(device: Device) -> list[Planted]:
             Planted(
                 "batch",
                 "a call does nothing back to back",
-                command("even"),
+                command("even", ONE_THREAD),
                 [after(source.file, entry, if_back_to_back("return;"))],
+            ),
+            Planted(
+                "batch",
+                "only the first two calls of a batch work",
+                command("even", ONE_THREAD),
+                [after(source.file, entry, if_back_to_back("return;", first=3))],
             ),
             Planted(
                 "occasional",

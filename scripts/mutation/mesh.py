@@ -1,6 +1,6 @@
 """The unstructured stencils' mutants and right rewrites. They run only on the CPU."""
 
-from .planting import RIGHT, Device, Edit, Planted, after, before, if_back_to_back
+from .planting import ONE_THREAD, RIGHT, Device, Edit, Planted, after, before, if_back_to_back
 
 FILE = "unstructured/cpu.cpp"
 FIELD = "unstructured/field.hpp"
@@ -34,8 +34,14 @@ def planted(device: Device) -> list[Planted]:
         Planted(
             "batch",
             "nabla does nothing back to back",
-            command("nabla"),
+            command("nabla", ONE_THREAD),
             [after(FILE, ENTRY, if_back_to_back("return;"))],
+        ),
+        Planted(
+            "batch",
+            "only the first two launches of a batch work",
+            command("nabla", ONE_THREAD),
+            [after(FILE, ENTRY, if_back_to_back("return;", first=3))],
         ),
         Planted(
             "narrow values",

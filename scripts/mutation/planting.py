@@ -12,6 +12,8 @@ from pathlib import Path
 
 KERNELS = Path(__file__).parent.parent.parent / "kernels"
 RIGHT = "right"
+# For `if_back_to_back`. While the system holds up a second thread, no launches are back to back.
+ONE_THREAD = "--threads 1"
 
 
 class Device(Enum):
@@ -87,12 +89,14 @@ DEVICE u32 launch_number() {
 """
 
 
-def if_back_to_back(statement: str) -> str:
-    """For the start of a CPU's entry point. A batch's launches follow each other within 2 µs."""
+def if_back_to_back(statement: str, first: int = 2) -> str:
+    """Code for the start of a CPU's entry point, which runs the statement from a batch's `first`
+    launch on. A batch's launches follow each other within 2 µs."""
     return f"""
-        static u64 last_end;
+        static u64 last_end, place_in_batch;
         struct Stamp {{ ~Stamp() {{ last_end = wall_clock(); }} }} stamp;
-        if (wall_clock() - last_end < 2000) {statement}"""
+        place_in_batch = wall_clock() - last_end < 2000 ? place_in_batch + 1 : 1;
+        if (place_in_batch >= {first}) {statement}"""
 
 
 def before(file: str, place: str, code: str) -> Edit:
@@ -118,7 +122,7 @@ def write_edited_kernels(folder: Path, edits: list[Edit], device: Device) -> Non
 
 def run_planted(planted: Planted, gbench: str, device: Device) -> Outcome:
     options = {
-        Device.CPU: "--threads 2",
+        Device.CPU: "" if "--threads" in planted.command else "--threads 2",
         Device.GPU: "",
         Device.EMULATOR: "--disable-blocking-kernel",
     }[device]

@@ -1,6 +1,6 @@
 """The structured stencils' mutants and right rewrites."""
 
-from .planting import RIGHT, Device, Edit, Planted, after, before, if_back_to_back
+from .planting import ONE_THREAD, RIGHT, Device, Edit, Planted, after, before, if_back_to_back
 
 DOMAIN = "--domain 37 9 6"
 
@@ -98,19 +98,25 @@ def planted(device: Device) -> list[Planted]:
         output = evaluate(around(all, fields.input, [](const Real* at) { return *at; }),
                           [&] { return kept[n]; });"""
     entry = "KERNEL void stencil_kernel(const StencilArguments* arguments) {"
-    back_to_back = Planted(
-        "batch",
-        "diffusion does nothing back to back",
-        diffusion(),
-        [
-            Edit(
-                "stencils/cpu/vectors.hpp",
-                entry,
-                entry + if_back_to_back("return;").replace("\n", " "),
-            )
-        ],
-    )
-    return ([back_to_back] if source.on_cpu else []) + [
+    back_to_back = [
+        Planted(
+            "batch",
+            what,
+            diffusion(ONE_THREAD),
+            [
+                Edit(
+                    "stencils/cpu/vectors.hpp",
+                    entry,
+                    entry + if_back_to_back("return;", first).replace("\n", " "),
+                )
+            ],
+        )
+        for what, first in (
+            ("diffusion does nothing back to back", 2),
+            ("only the first two launches of a batch work", 3),
+        )
+    ]
+    return (back_to_back if source.on_cpu else []) + [
         Planted(
             "occasional",
             "diffusion skips every second launch",

@@ -1,6 +1,6 @@
 """STREAM's mutants and right rewrites."""
 
-from .planting import RIGHT, Device, Edit, Planted, after, before, if_back_to_back
+from .planting import ONE_THREAD, RIGHT, Device, Edit, Planted, after, before, if_back_to_back
 
 
 class Source:
@@ -212,8 +212,14 @@ def planted(device: Device) -> list[Planted]:
             Planted(
                 "batch",
                 "a launch does nothing back to back",
-                command("[triad,write,dot]"),
+                command("[triad,write,dot]", ONE_THREAD),
                 [source.at_start(if_back_to_back("return;"))],
+            ),
+            Planted(
+                "batch",
+                "only the first two launches of a batch work",
+                command("[triad,write,dot]", ONE_THREAD),
+                [source.at_start(if_back_to_back("return;", first=3))],
             ),
             Planted(
                 "kept result",

@@ -105,6 +105,7 @@ void Verification::check(std::string_view role, std::int64_t number, std::int64_
   }
   const double start = stopwatch_.now();
   latest_seconds_ = seconds;
+  batch_launches_ = std::max(batch_launches_, launches);
   Mismatch mismatch = check_results(launches);
   mismatch = mismatch ? mismatch : check_time(seconds);
   if (mismatch) {
@@ -209,31 +210,42 @@ void Verification::run_special_inputs() {
   }
 }
 
-/// A batch's final state is right even if only its first launch does the work. Here the second
-/// launch has work left to do, and follows as closely as in a batch.
+/// A batch's final state is right even if only its first launch does the work. In these batches,
+/// the last launch has work left to do.
 void Verification::run_back_to_back(bool gated) {
+  constexpr std::int64_t pair = 2;
+  if (gated && device_.kind == DeviceKind::gpu) {
+    run_untimed_batch(pair, gated);
+    return;
+  }
   // Without a gate, an interrupt or a page fault can delay the second launch of any one pair.
   constexpr std::uint64_t most_pairs = 5;
-  const bool is_gap_fixed = gated && device_.kind == DeviceKind::gpu;
-  const std::uint64_t pairs =
-      is_gap_fixed ? 1 : std::clamp<std::uint64_t>(affordable_launches() / 2, 1, most_pairs);
-  for (std::uint64_t pair = 0; pair < pairs; ++pair) {
-    run_pair(gated);
+  for (std::uint64_t left = std::clamp<std::uint64_t>(affordable_launches() / 2, 1, most_pairs);
+       left > 0; --left) {
+    run_untimed_batch(pair, gated);
+  }
+  // A fault may start later in a batch, or need launches that follow as closely as they do once the
+  // launching code is in the caches. Such a batch takes about 2 ms.
+  constexpr int whole_batches = 3;
+  for (int batch = 0; batch < whole_batches && batch_launches_ > pair; ++batch) {
+    run_untimed_batch(batch_launches_, gated);
   }
 }
 
-void Verification::run_pair(bool gated) {
+void Verification::run_untimed_batch(std::int64_t launches, bool gated) {
   verifier_->prepare({Inputs::few_changed, Spoil::all_plausible, ++draw_});
   start_trial();
   stopwatch_.time(
       [&] {
-        verifier_->launch_leaving_work(work_.launch);
+        for (std::int64_t launch = 1; launch < launches; ++launch) {
+          verifier_->launch_leaving_work(work_.launch);
+        }
         work_.launch();
       },
       gated);
-  ++launches_;
+  launches_ += launches - 1;
   if (const Mismatch mismatch = check_results(1)) {
-    fail(2, "untimed, back to back", *mismatch);
+    fail(launches, "untimed, back to back", *mismatch);
   }
 }
 

@@ -48,7 +48,7 @@ private:
   [[nodiscard]] std::uint64_t affordable_launches() const;
   void run_in_a_row();
   void run_back_to_back(bool gated);
-  void run_pair(bool gated);
+  void run_untimed_batch(std::int64_t launches, bool gated);
   void run_special_inputs();
   [[nodiscard]] Mismatch launch_and_check();
   void start_trial() const;
@@ -68,6 +68,8 @@ private:
   std::int64_t inputs_checked_after_ = 0;
   /// How many of the latest launches were all checked, one by one.
   std::int64_t checked_in_a_row_ = 0;
+  /// The launches in the longest timed batch.
+  std::int64_t batch_launches_ = 0;
   /// The most launches that one warm-up has made.
   int most_unchecked_ = 0;
   std::uint64_t warm_ups_ = 0;

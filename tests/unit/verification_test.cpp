@@ -135,6 +135,26 @@ TEST_CASE("on a CPU, each of five pairs of launches can show a fault back to bac
   }
 }
 
+TEST_CASE("on a CPU, each of three whole batches can show a fault at its end", "[verification]") {
+  constexpr double seconds = 1.01e-4;
+  constexpr int batch_launches = 20;
+  int last = 0;
+  const auto failing = [&](int wrong) {
+    const auto is_right = [&](int launch) {
+      last = launch;
+      return launch != wrong;
+    };
+    return ScriptedCase{.is_right = is_right, .seconds = seconds, .kind = DeviceKind::cpu}
+        .verdict();
+  };
+  REQUIRE(failing(0).empty());
+  const int launches = last;
+  for (int end = launches - (2 * batch_launches); end <= launches; end += batch_launches) {
+    CHECK(failing(end) == fmt::format("launches {} to {} (untimed, back to back): a wrong result",
+                                      end - batch_launches + 1, end));
+  }
+}
+
 TEST_CASE("compulsory bytes far beyond the cache cannot outrun the memory's peak",
           "[verification]") {
   constexpr std::uint64_t large = 60 * cache_bytes;

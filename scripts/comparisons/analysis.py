@@ -99,3 +99,15 @@ def analysis(gbench: str) -> Iterator[Result]:
     for comparison in (outliers, history):
         with tempfile.TemporaryDirectory() as name:
             yield from comparison(gbench, Path(name), suite)
+
+
+def plots(gbench: str) -> Iterator[Result]:
+    random.seed(1)
+    kernels = rows([gbench, "stream", "mc-calpin", "--array-size", "4096"])
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for count in (20_000, 200_000):
+            file = long_sweep(folder / "long.csv", kernels, count)
+            command = [gbench, "analyze", "plot", file, "-o", str(folder / "plot.svg")]
+            taken = statistics.median(map(seconds, [command] * 5))
+            yield Result(f"A plot as SVG, {count} rows", "s", taken)

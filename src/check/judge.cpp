@@ -96,9 +96,9 @@ std::optional<Verdict> verdict_unless_burn_ok(const std::string& test, const Bur
 
 Verdict judge_memory_test(const Subject& subject) {
   const BurnRecord& burn = subject.device.memory_test;
-  if (std::optional<Verdict> worst_status =
+  if (std::optional<Verdict> verdict =
           verdict_unless_burn_ok(test::memory_test, burn, subject.node)) {
-    if (worst_status->grade == Grade::not_tested && contains(burn.worst_status.reason, " memory")) {
+    if (verdict->grade == Grade::not_tested && contains(burn.worst_status.reason, " memory")) {
       return {test::memory_test,
               Grade::warn,
               "too little of the memory was free",
@@ -108,7 +108,7 @@ Verdict judge_memory_test(const Subject& subject) {
               fmt::format("none of the memory was tested; free it, or lower --fraction ({})",
                           split(burn.worst_status.reason, ';').front())};
     }
-    return std::move(*worst_status);
+    return std::move(*verdict);
   }
   const std::string basis = fmt::format("no wrong bit in {} whole {}", burn.whole_passes,
                                         burn.whole_passes == 1 ? "pass" : "passes");
@@ -139,9 +139,9 @@ Verdict judge_sustained_compute(const Subject& subject) {
   if (!burn.has_rows && subject.node.level == "quick") {
     return {.test = test::sustained_compute, .basis = "only `check long` has it"};
   }
-  if (std::optional<Verdict> worst_status =
+  if (std::optional<Verdict> verdict =
           verdict_unless_burn_ok(test::sustained_compute, burn, subject.node)) {
-    return std::move(*worst_status);
+    return std::move(*verdict);
   }
   if (burn.rates.size() < 2) {
     return {.test = test::sustained_compute, .basis = "the burn had only one interval"};

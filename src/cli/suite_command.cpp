@@ -117,10 +117,6 @@ std::string suite_named(const Names& operands) {
   return name;
 }
 
-bool is_for_people(Format format) {
-  return format == Format::table || format == Format::markdown;
-}
-
 void print_summary(const Invocation& call, const std::string& name, const Spool& rows,
                    const Names& warnings, Format format) {
   const analyze::Glossary glossary = glossary_of(call.catalogue);

@@ -77,15 +77,13 @@ int print(const Invocation& call) {
   if (how.pools() || how.sort || !how.selection.empty()) {
     unify_bandwidth_units(frame);
   }
-  const auto is_for_people = [&](const Destination& destination) {
-    return destination.format != Format::csv && destination.format != Format::json;
-  };
   // Tables for people are arranged apart, since their units differ from those of the files.
-  const bool has_tables = !call.is_on(common) && std::ranges::any_of(destinations, is_for_people);
+  const bool has_tables =
+      !call.is_on(common) && std::ranges::any_of(destinations, is_for_people, &Destination::format);
   Arranged result;
   if (call.is_on(common)) {
     result.frame = common_values(frame, how.selection);
-  } else if (!std::ranges::all_of(destinations, is_for_people)) {
+  } else if (!std::ranges::all_of(destinations, is_for_people, &Destination::format)) {
     result = arrange(has_tables ? Frame(frame) : std::exchange(frame, {}), how);
   }
   // The headers that pandas writes, for the scripts that read sbench-analyze's files.

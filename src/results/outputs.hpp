@@ -19,6 +19,10 @@ enum class Format : std::uint8_t {
   nvbench_markdown
 };
 
+inline bool is_for_people(Format format) {
+  return format == Format::table || format == Format::markdown;
+}
+
 struct Destination {
   Format format = Format::table;
   /// The path is empty for stdout.

@@ -19,7 +19,7 @@ public:
   void title(const std::string& text) override {
     after_title_ = false;
     start_block();
-    print_wrapped(text, "", 2, Style::strong, table_width_);
+    print_wrapped(text, "", 2, Style::strong);
     after_title_ = true;
   }
 
@@ -36,13 +36,7 @@ public:
       for (const std::string& item : items) {
         pieces.push_back(printable(item) + (&item == &items.back() ? "" : ","));
       }
-      // An item stays on one line, unless it is longer than that.
-      std::string margin = fmt::format("  {:{}}", printable(label), indent - 2);
-      for (const std::string& line :
-           split(wrap(pieces, 0, text_width_ - std::min(indent, text_width_)), '\n')) {
-        print_wrapped(line, std::exchange(margin, std::string(indent, ' ')), indent, style,
-                      table_width_);
-      }
+      print_pieces(pieces, fmt::format("  {:{}}", printable(label), indent - 2), indent, style);
     }
   }
 
@@ -54,22 +48,21 @@ public:
       grid.lines([&](const Grid::Line& line) { print_line(grid, part, line); });
     }
     if (!fitted.left_out.empty()) {
-      print_wrapped(left_out_line(fitted.left_out, grid.hint, table_width_), "", 0, Style::faint,
-                    table_width_);
+      print_wrapped(left_out_line(fitted.left_out, grid.hint, table_width_), "", 0, Style::faint);
     }
   }
 
   void list(const std::string& caption, const Names& items, Style style) override {
     start_block();
-    print_wrapped(caption, "", 0, Style::strong, table_width_);
+    print_wrapped(caption, "", 0, Style::strong);
     for (const std::string& item : items) {
-      print_prose(item, "  ", 4, style);
+      print_pieces(split(printable(item), ' '), "  ", 4, style);
     }
   }
 
   void paragraph(const std::string& text, Style style) override {
     start_block();
-    print_prose(text, "", 0, style);
+    print_pieces(split(printable(text), ' '), "", 0, style);
   }
 
 private:
@@ -77,23 +70,22 @@ private:
   static constexpr std::size_t widest_text = 100;
 
   /// The first line starts with `margin`, and the others with `indent` spaces.
-  void print_wrapped(const std::string& text, std::string margin, std::size_t indent, Style style,
-                     std::size_t width) const {
+  void print_wrapped(const std::string& text, std::string margin, std::size_t indent,
+                     Style style) const {
     const std::string plain = printable(text);
-    const bool is_one_line = display_width(margin + plain) <= width;
-    for (const std::string& line :
-         is_one_line ? Names{plain} : lines_within(plain, width - std::min(indent, width))) {
+    const bool is_one_line = display_width(margin + plain) <= table_width_;
+    const std::size_t room = table_width_ - std::min(indent, table_width_);
+    for (const std::string& line : is_one_line ? Names{plain} : lines_within(plain, room)) {
       print(std::exchange(margin, std::string(indent, ' ')) + line, style);
     }
   }
 
-  /// A long word, such as a path, is broken only where the terminal has no room for it.
-  void print_prose(const std::string& text, std::string margin, std::size_t indent,
-                   Style style) const {
+  /// A piece, such as a setting or a path, is broken only where the terminal has no room for it.
+  void print_pieces(const Names& pieces, std::string margin, std::size_t indent,
+                    Style style) const {
     for (const std::string& line :
-         split(wrap(split(printable(text), ' '), 0, text_width_ - indent), '\n')) {
-      print_wrapped(line, std::exchange(margin, std::string(indent, ' ')), indent, style,
-                    table_width_);
+         split(wrap(pieces, 0, text_width_ - std::min(indent, text_width_)), '\n')) {
+      print_wrapped(line, std::exchange(margin, std::string(indent, ' ')), indent, style);
     }
   }
 
@@ -145,8 +137,7 @@ private:
     }
     print_cells(grid, part, cells, line);
     if (!remark.empty()) {
-      print_wrapped(remark, "    ", 4, line.style == Style::bad ? Style::bad : Style::faint,
-                    table_width_);
+      print_wrapped(remark, "    ", 4, line.style == Style::bad ? Style::bad : Style::faint);
     }
   }
 

@@ -115,44 +115,32 @@ TEST_CASE("a wrong row names the launch, and what it was for", "[verification]")
   CHECK(failing(25) == "launches 24 to 25 (batch 1): a wrong result");
 }
 
-TEST_CASE("on a CPU, each of five pairs of launches can show a fault back to back",
-          "[verification]") {
+/// A right case on a CPU ends with `batches` untimed batches of `length` launches each.
+void check_last_batches_show_faults(double launch_seconds, int batches, int length) {
   int last = 0;
   const auto failing = [&](int wrong) {
     const auto is_right = [&](int launch) {
       last = launch;
       return launch != wrong;
     };
-    return ScriptedCase{.is_right = is_right, .kind = DeviceKind::cpu}.verdict();
-  };
-  REQUIRE(failing(0).empty());
-  // The pairs are the last launches of a right case.
-  const int launches = last;
-  for (int second = launches - 8; second <= launches; second += 2) {
-    CHECK(failing(second) ==
-          fmt::format("launches {} to {} (untimed, back to back): a wrong result", second - 1,
-                      second));
-  }
-}
-
-TEST_CASE("on a CPU, each of three whole batches can show a fault at its end", "[verification]") {
-  constexpr double seconds = 1.01e-4;
-  constexpr int batch_launches = 20;
-  int last = 0;
-  const auto failing = [&](int wrong) {
-    const auto is_right = [&](int launch) {
-      last = launch;
-      return launch != wrong;
-    };
-    return ScriptedCase{.is_right = is_right, .seconds = seconds, .kind = DeviceKind::cpu}
+    return ScriptedCase{.is_right = is_right, .seconds = launch_seconds, .kind = DeviceKind::cpu}
         .verdict();
   };
   REQUIRE(failing(0).empty());
   const int launches = last;
-  for (int end = launches - (2 * batch_launches); end <= launches; end += batch_launches) {
+  for (int end = launches - ((batches - 1) * length); end <= launches; end += length) {
     CHECK(failing(end) == fmt::format("launches {} to {} (untimed, back to back): a wrong result",
-                                      end - batch_launches + 1, end));
+                                      end - length + 1, end));
   }
+}
+
+TEST_CASE("on a CPU, each of five pairs of launches can show a fault back to back",
+          "[verification]") {
+  check_last_batches_show_faults(1e-3, 5, 2);
+}
+
+TEST_CASE("on a CPU, each of three whole batches can show a fault at its end", "[verification]") {
+  check_last_batches_show_faults(1.01e-4, 3, 20);
 }
 
 TEST_CASE("compulsory bytes far beyond the cache cannot outrun the memory's peak",

@@ -108,6 +108,10 @@ std::uint64_t interpolation_bytes(const Problem& problem, std::uint64_t bins) {
   return (interpolation_pieces * sizeof(u64)) + round_up(bins * problem.type->bytes, 16);
 }
 
+std::uint64_t padded_count_words(std::uint64_t counts) {
+  return round_up(counts + (counts >> padding_shift), 4);
+}
+
 Parameters binning_parameters(Kind kind) {
   return takes_levels(kind) ? Parameters{&option::table} : Parameters{};
 }

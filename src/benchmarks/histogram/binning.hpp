@@ -36,6 +36,8 @@ void choose_table(Point& point, const Problem& problem, const DeviceInfo& device
 Table table_of(const Point& point);
 /// The shared memory that an interpolation over so many bins takes.
 std::uint64_t interpolation_bytes(const Problem& problem, std::uint64_t bins);
+/// The words of shared memory that padded 32-bit counts take. What follows them stays aligned.
+std::uint64_t padded_count_words(std::uint64_t counts);
 
 /// Bytes are counted by value, in 256 places a channel; other samples by bin.
 bool counts_values(const Problem& problem);

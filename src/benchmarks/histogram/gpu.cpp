@@ -88,8 +88,7 @@ std::uint64_t shared_table_bytes(const Point& point) {
 }
 
 std::uint64_t padded_bytes(const Point& point, const Problem& problem) {
-  const std::uint64_t slots = private_slots(problem);
-  return round_up(4 * (slots + (slots >> padding_shift)), 16) * point.count(copies);
+  return padded_count_words(private_slots(problem)) * sizeof(u32) * point.count(copies);
 }
 
 std::uint64_t tally_bytes(const Point& point, const Problem& problem, const DeviceInfo& device) {

@@ -53,14 +53,9 @@ std::uint64_t places(const Problem& problem, std::uint64_t buckets) {
   return ceil_div<std::uint64_t>(problem.bins, buckets / problem.active_channels);
 }
 
-/// The interpolation behind the counts must be aligned.
-std::uint64_t count_words(std::uint64_t bins) {
-  return round_up(bins + (bins >> padding_shift), 4);
-}
-
 std::uint64_t counting_bytes(const Problem& problem, std::uint64_t buckets) {
   const std::uint64_t bins = places(problem, buckets);
-  return sizeof(CountingMemory) + (count_words(bins) * sizeof(u32)) +
+  return sizeof(CountingMemory) + (padded_count_words(bins) * sizeof(u32)) +
          (problem.has_levels ? interpolation_bytes(problem, bins) : 0);
 }
 
@@ -147,7 +142,7 @@ Partition into_buckets(const Point& point) {
       BucketArguments arguments{
           .histogram = histogram,
           .places = static_cast<u32>(places(problem, buckets)),
-          .count_words = static_cast<u32>(count_words(places(problem, buckets))),
+          .count_words = static_cast<u32>(padded_count_words(places(problem, buckets))),
           .chunks = static_cast<u32>(chunks),
           .chunk = reinterpret_cast<ChunkState*>(scratch.get() + state_bytes),
           .first_tile = 0,

@@ -99,6 +99,18 @@ def if_back_to_back(statement: str, first: int = 2) -> str:
         if (place_in_batch >= {first}) {statement}"""
 
 
+def if_back_to_back_on_gpu(statement: str, first: int) -> str:
+    """Code for the start of a short kernel, whose first thread runs the statement from a batch's
+    `first` launch on. A batch's launches start within 8 µs of each other."""
+    return f"""
+        if (blockIdx.x + blockIdx.y + blockIdx.z + threadIdx.x + threadIdx.y + threadIdx.z == 0) {{
+          static u64 last_start, place_in_batch;
+          place_in_batch = wall_clock() - last_start < 8000 ? place_in_batch + 1 : 1;
+          last_start = wall_clock();
+          if (place_in_batch >= {first}) {statement}
+        }}"""
+
+
 def before(file: str, place: str, code: str) -> Edit:
     return Edit(file, place, f"{code}\n{place}")
 

@@ -1,6 +1,16 @@
 """The structured stencils' mutants and right rewrites."""
 
-from .planting import ONE_THREAD, RIGHT, Device, Edit, Planted, after, before, if_back_to_back
+from .planting import (
+    ONE_THREAD,
+    RIGHT,
+    Device,
+    Edit,
+    Planted,
+    after,
+    before,
+    if_back_to_back,
+    if_back_to_back_on_gpu,
+)
 
 DOMAIN = "--domain 37 9 6"
 
@@ -58,6 +68,15 @@ class Source:
             after(self.loop_file, "STENCIL_KERNEL {", loop),
         ]
 
+    def returning_back_to_back(self, first: int) -> Edit:
+        if not self.on_cpu:
+            code = if_back_to_back_on_gpu("return;", first)
+            return after(self.loop_file, "STENCIL_KERNEL {", code)
+        # The entry point is in a macro, so the code must stay on its line.
+        entry = "KERNEL void stencil_kernel(const StencilArguments* arguments) {"
+        code = if_back_to_back("return;", first).replace("\n", " ")
+        return Edit("stencils/cpu/vectors.hpp", entry, entry + code)
+
     def each_column(self, condition: str, afterwards: str = "") -> list[Edit]:
         """Solves the columns that meet the condition. Both codes see `launch`, `column`, and a
         number that is `kept` for it."""
@@ -97,26 +116,19 @@ def planted(device: Device) -> list[Planted]:
         if (launch == 1) kept[n] = *fields.coefficient;
         output = evaluate(around(all, fields.input, [](const Real* at) { return *at; }),
                           [&] { return kept[n]; });"""
-    entry = "KERNEL void stencil_kernel(const StencilArguments* arguments) {"
     back_to_back = [
         Planted(
             "batch",
             what,
-            diffusion(ONE_THREAD),
-            [
-                Edit(
-                    "stencils/cpu/vectors.hpp",
-                    entry,
-                    entry + if_back_to_back("return;", first).replace("\n", " "),
-                )
-            ],
+            diffusion(ONE_THREAD if source.on_cpu else ""),
+            [source.returning_back_to_back(first)],
         )
         for what, first in (
-            ("diffusion does nothing back to back", 2),
+            ("diffusion skips work back to back", 2),
             ("only the first two launches of a batch work", 3),
         )
     ]
-    return (back_to_back if source.on_cpu else []) + [
+    return ([] if device is Device.EMULATOR else back_to_back) + [
         Planted(
             "occasional",
             "diffusion skips every second launch",

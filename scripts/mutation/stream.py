@@ -1,6 +1,16 @@
 """STREAM's mutants and right rewrites."""
 
-from .planting import ONE_THREAD, RIGHT, Device, Edit, Planted, after, before, if_back_to_back
+from .planting import (
+    ONE_THREAD,
+    RIGHT,
+    Device,
+    Edit,
+    Planted,
+    after,
+    before,
+    if_back_to_back,
+    if_back_to_back_on_gpu,
+)
 
 
 class Source:
@@ -232,6 +242,15 @@ def planted(device: Device) -> list[Planted]:
         return everywhere
     wait = 'asm volatile("griddepcontrol.wait;" ::: "memory");'
     return everywhere + [
+        *(
+            Planted(
+                "batch",
+                f"a thread does nothing from a batch's launch {first} on",
+                command("[triad,write]"),
+                [source.at_start(if_back_to_back_on_gpu("return;", first))],
+            )
+            for first in (2, 3, 8)
+        ),
         Planted(
             "batch",
             "nstream --pdl does not wait for the launch before",

@@ -216,6 +216,11 @@ void Verification::run_back_to_back(bool gated) {
   constexpr std::int64_t pair = 2;
   if (gated && device_.kind == DeviceKind::gpu) {
     run_untimed_batch(pair, gated);
+    // A fault may start later in a batch. A whole one would add up to 2 ms to every row.
+    constexpr std::int64_t most_launches = 8;
+    if (batch_launches_ > pair) {
+      run_untimed_batch(std::min(batch_launches_, most_launches), gated);
+    }
     return;
   }
   // Without a gate, an interrupt or a page fault can delay the second launch of any one pair.
@@ -224,8 +229,8 @@ void Verification::run_back_to_back(bool gated) {
        left > 0; --left) {
     run_untimed_batch(pair, gated);
   }
-  // A fault may start later in a batch, or need launches that follow as closely as they do once the
-  // launching code is in the caches. Such a batch takes about 2 ms.
+  // Here a fault may also need launches that follow as closely as they do once the launching code
+  // is in the caches, so the batches are whole.
   constexpr int whole_batches = 3;
   for (int batch = 0; batch < whole_batches && batch_launches_ > pair; ++batch) {
     run_untimed_batch(batch_launches_, gated);

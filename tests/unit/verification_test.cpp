@@ -115,16 +115,16 @@ TEST_CASE("a wrong row names the launch, and what it was for", "[verification]")
   CHECK(failing(25) == "launches 24 to 25 (batch 1): a wrong result");
 }
 
-/// A right case on a CPU ends with `batches` untimed batches of `length` launches each.
-void check_last_batches_show_faults(double launch_seconds, int batches, int length) {
+/// A right case ends with `batches` untimed batches of `length` launches each.
+void check_last_batches_show_faults(DeviceKind kind, double launch_seconds, int batches,
+                                    int length) {
   int last = 0;
   const auto failing = [&](int wrong) {
     const auto is_right = [&](int launch) {
       last = launch;
       return launch != wrong;
     };
-    return ScriptedCase{.is_right = is_right, .seconds = launch_seconds, .kind = DeviceKind::cpu}
-        .verdict();
+    return ScriptedCase{.is_right = is_right, .seconds = launch_seconds, .kind = kind}.verdict();
   };
   REQUIRE(failing(0).empty());
   const int launches = last;
@@ -136,11 +136,16 @@ void check_last_batches_show_faults(double launch_seconds, int batches, int leng
 
 TEST_CASE("on a CPU, each of five pairs of launches can show a fault back to back",
           "[verification]") {
-  check_last_batches_show_faults(1e-3, 5, 2);
+  check_last_batches_show_faults(DeviceKind::cpu, 1e-3, 5, 2);
 }
 
 TEST_CASE("on a CPU, each of three whole batches can show a fault at its end", "[verification]") {
-  check_last_batches_show_faults(1.01e-4, 3, 20);
+  check_last_batches_show_faults(DeviceKind::cpu, 1.01e-4, 3, 20);
+}
+
+TEST_CASE("behind a GPU's gate, up to eight launches in a row can show a fault", "[verification]") {
+  check_last_batches_show_faults(DeviceKind::gpu, 1.01e-4, 1, 8);
+  check_last_batches_show_faults(DeviceKind::gpu, 4.1e-4, 1, 5);
 }
 
 TEST_CASE("compulsory bytes far beyond the cache cannot outrun the memory's peak",

@@ -57,10 +57,12 @@ const Integer blocks{{.name = "blocks",
                       .maximum = 1 << 20,
                       .tries = {"[64-1024:*2]"}}};
 
-const Flag queued{{.name = "queued",
-                   .help = "Warps take their tiles from queues; otherwise in fixed turns",
-                   .when_unset = "true from 64 MiB of samples to 2^32 elements",
-                   .tries = {"[false,true]"}}};
+const Flag queued{
+    {.name = "queued",
+     .help = "Warps take their tiles from queues; otherwise in fixed turns",
+     .when_unset =
+         "true from 64 MiB of samples to 2^32 elements, unless fast memory would wait for them",
+     .tries = {"[false,true]"}}};
 
 constexpr std::uint64_t all_queues_bytes = 32 * queue_bytes;
 
@@ -134,7 +136,9 @@ void choose_shape(Point& point, const Problem& problem, const DeviceInfo& device
   const bool light =
       counts_values(problem) ||
       (!problem.has_levels && counter_bytes(problem, "32-bit") <= device.max_shared_bytes);
-  const std::int64_t depth = light ? 2 : 4;
+  // Faster memory than this needs four too, and would have to wait for the queues.
+  const bool outruns_queues = light && device.peak_bytes_per_second > 3.5e12;
+  const std::int64_t depth = light && !outruns_queues ? 2 : 4;
   point.choose(unroll_factor, vectors > 1U << 19U ? depth : 1);
 
   const std::uint64_t tiles =
@@ -147,7 +151,7 @@ void choose_shape(Point& point, const Problem& problem, const DeviceInfo& device
     point.refuse(blocks, fmt::format("so many elements need at least {}", fewest));
   }
   const bool may_queue = problem.pixels < std::uint64_t{1} << 32U;
-  if (point.choose(queued, may_queue && vectors >= 1U << 22U) && !may_queue) {
+  if (point.choose(queued, may_queue && vectors >= 1U << 22U && !outruns_queues) && !may_queue) {
     point.refuse(queued, "one block could then get more samples than its counts hold");
   }
 }

@@ -17,7 +17,9 @@ PYTORCH_GEMM = """
 import statistics, sys, torch
 kind, n = sys.argv[1], int(sys.argv[2])
 torch.backends.cuda.matmul.allow_tf32 = kind == "tf32"
-a, b = (torch.randn(n, n, device="cuda") for _ in "ab")
+# Widened floats would have mostly zero bits, which take less power to multiply.
+drawn = torch.float64 if kind == "float64" else torch.float32
+a, b = (torch.randn(n, n, device="cuda", dtype=drawn) for _ in "ab")
 if kind == "float8":
     a, b, one = a.to(torch.float8_e4m3fn), b.to(torch.float8_e4m3fn).t(), a.new_ones(())
     product = lambda: torch._scaled_mm(a, b, one, one, out_dtype=torch.bfloat16)

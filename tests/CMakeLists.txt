@@ -213,7 +213,9 @@ gbench_test(gpu "[gpu]~[cuda]" ON "cuda|hip")
 gbench_test(gpu-leaks "[gpu-leaks]" ON "cuda|hip")
 gbench_test(gpu-streams "[gpu-streams]" ON "cuda|hip")
 gbench_test(gpu-cuda "[cuda]" ON cuda)
-gbench_test(gpu-hip-on-nvidia "[gpu]~[cuda]~[vendor]" IF CUDAToolkit_FOUND GBENCH_HIP_FOUND ON cuda
+# The HIP back end finds a user's kernel in AMD's code objects, which NVIDIA's compiler does not make.
+gbench_test(gpu-hip-on-nvidia "[gpu]~[cuda]~[vendor]~[own-gpu]"
+            IF CUDAToolkit_FOUND GBENCH_HIP_FOUND ON cuda
             ENVIRONMENT "GBENCH_BINARY=${CMAKE_CURRENT_BINARY_DIR}/gbench_hip_on_nvidia")
 find_program(COMPUTE_SANITIZER compute-sanitizer)
 foreach(tool IN ITEMS memcheck racecheck)

@@ -178,11 +178,12 @@ TEST_CASE("a kernel that faults costs one row, and the sweep goes on", "[gpu][cu
 
 TEST_CASE("a kernel that does not return costs one row, and the sweep goes on", "[gpu]") {
   Sandbox sandbox;
-  // Half a minute outlasts the time-out, and still frees a shared GPU if gbench should not.
+  // Half a minute outlasts the time-out, and still frees a shared GPU if gbench should not. The
+  // fault must spare the waits of 300 µs with which gbench checks the last row.
   const Result result =
-      sandbox.run("sleep cuda-hip --duration-us [0,1000,5] --hang-timeout 1" + quickly +
+      sandbox.run("sleep cuda-hip --duration-us [0,10000,5] --hang-timeout 1" + quickly +
                   sandbox.plant("launch/busy_wait.hpp", "< ticks",
-                                "< (ticks > 50000 ? ticks * 30000 : ticks)"));
+                                "< (ticks > 500000 ? ticks * 3000 : ticks)"));
   CHECK(result.code == exit_code::failure);
   CHECK(cells(result.rows(), "status") == "ok failed ok");
   CHECK_CONTAINS(result.err, "has not returned");

@@ -110,6 +110,16 @@ std::uint64_t array_bytes(const Point& point) {
   return size_of(point) * type_of(point).bytes;
 }
 
+std::uint64_t spare_output_size(const Point& point) {
+  // The limit lets an array that nearly fills the memory still be measured.
+  constexpr std::uint64_t most_bytes = 64 * mebibyte;
+  return std::min(size_of(point), most_bytes / type_of(point).bytes);
+}
+
+std::uint64_t spare_output_bytes(const Point& point) {
+  return (spare_output_size(point) * type_of(point).bytes) + (2 * guard_bytes);
+}
+
 void resolve_size(Point& point, const DeviceInfo& device) {
   const auto element = static_cast<std::int64_t>(type_of(point).bytes);
   if (const auto* typed = std::get_if<ByteCount>(&point.value(array_size))) {
@@ -132,6 +142,7 @@ Plan plan_kernels(const Point& point, const std::function<void(Point&, const Tra
             .memory_bytes = arrays * (array_bytes(point) + 2 * guard_bytes),
             .cases = kernel_cases(point)};
   for (PlannedCase& planned : plan.cases) {
+    plan.memory_bytes += planned.name == "write" ? spare_output_bytes(point) : 0;
     if (tune) {
       tune(planned.point, traffic_of(planned.name));
     }

@@ -37,9 +37,12 @@ Traffic combined_traffic(const Point& point);
 
 const DataType& type_of(const Point& point);
 
-/// The point's size must be resolved for these two.
+/// The point's size must be resolved for these four.
 std::uint64_t size_of(const Point& point);
 std::uint64_t array_bytes(const Point& point);
+/// Some of write's untimed launches go to a spare output. Its bytes include two guard zones.
+std::uint64_t spare_output_size(const Point& point);
+std::uint64_t spare_output_bytes(const Point& point);
 
 /// Makes --array-size a count of elements, choosing it if it is unset.
 void resolve_size(Point& point, const DeviceInfo& device);

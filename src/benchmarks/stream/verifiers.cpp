@@ -66,14 +66,10 @@ private:
   bool has_begun_ = false;
 };
 
-/// Verifies copy, scale, add, triad and write.
+/// Verifies a kernel that sets all of a, whatever it held.
 class OverwritingVerifier : public KernelVerifier {
 public:
-  OverwritingVerifier(const Traffic& kernel, std::shared_ptr<Arrays> arrays,
-                      const DeviceInfo& device, const LaunchOfSize& launch_of_size)
-      : KernelVerifier(kernel, std::move(arrays)),
-        short_size_(kernel.reads_b() ? size_to_warm_up(device) : (arrays_->inputs().size + 1) / 2),
-        launch_short_(launch_of_size(short_size_)) {}
+  using KernelVerifier::KernelVerifier;
 
   void prepare(const Preparation& preparation) override {
     KernelVerifier::prepare(preparation);
@@ -84,10 +80,20 @@ public:
     }
   }
 
+  Mismatch check_results(std::int64_t /*launches*/) override {
+    return arrays_->check_result(kernel_.result, epsilons_of(kernel_.result));
+  }
+};
+
+/// Verifies copy, scale, add and triad.
+class MappingVerifier : public OverwritingVerifier {
+public:
+  MappingVerifier(const Traffic& kernel, std::shared_ptr<Arrays> arrays, const DeviceInfo& device,
+                  const LaunchOfSize& launch_of_size)
+      : OverwritingVerifier(kernel, std::move(arrays)), short_size_(size_to_warm_up(device)),
+        launch_short_(launch_of_size(short_size_)) {}
+
   int warm_up(const WarmUp& warm_up) override {
-    if (!kernel_.reads_b()) {
-      return Verifier::warm_up(warm_up);
-    }
     const bool is_whole = short_size_ == arrays_->inputs().size;
     prepare({Preparation::Inputs::few_changed, is_whole ? Spoil::nothing : Spoil::all_plausible,
              warm_up.draw});
@@ -102,10 +108,6 @@ public:
     launch_short_(arguments);
   }
 
-  Mismatch check_results(std::int64_t /*launches*/) override {
-    return arrays_->check_result(kernel_.result, epsilons_of(kernel_.result));
-  }
-
 private:
   /// Far beyond the caches, the start of the arrays is enough to leave them as a launch does. It is
   /// long enough to be gone from them again before the next launch reaches its end.
@@ -117,10 +119,31 @@ private:
     return start > 0 && size >= caches * start ? start : size;
   }
 
-  /// The size of a launch that leaves work for the next. Write has no input to displace, and so
-  /// takes half of the array.
+  /// The size of a launch that leaves work for the next.
   std::uint64_t short_size_;
   LaunchWith launch_short_;
+};
+
+/// Verifies write. It has no input to displace, so a launch that must leave work writes elsewhere.
+class WriteVerifier : public OverwritingVerifier {
+public:
+  WriteVerifier(const Point& point, Device& device, const Traffic& kernel,
+                std::shared_ptr<Arrays> arrays, const LaunchOfSize& launch_of_size)
+      : OverwritingVerifier(kernel, std::move(arrays)), spare_size_(spare_output_size(point)),
+        spare_(device.allocate(spare_output_bytes(point), HugePages::none)),
+        launch_on_spare_(launch_of_size(spare_size_)) {}
+
+  void launch_leaving_work(const std::function<void()>& /*launch*/) override {
+    StreamArguments arguments = arrays_->arguments();
+    arguments.a = spare_.get() + guard_bytes;
+    arguments.size = spare_size_;
+    launch_on_spare_(arguments);
+  }
+
+private:
+  std::uint64_t spare_size_;
+  Buffer spare_;
+  LaunchWith launch_on_spare_;
 };
 
 /// Verifies nstream, whose result shows how many launches have added to it.
@@ -265,8 +288,12 @@ std::shared_ptr<Verifier> make_verifier(const Point& point, Device& device, cons
   if (kernel.reads_a()) {
     return std::make_shared<AccumulatingVerifier>(kernel, std::move(arrays));
   }
-  return std::make_shared<OverwritingVerifier>(kernel, std::move(arrays), device.info(),
-                                               launch_of_size);
+  if (!kernel.reads_b()) {
+    return std::make_shared<WriteVerifier>(point, device, kernel, std::move(arrays),
+                                           launch_of_size);
+  }
+  return std::make_shared<MappingVerifier>(kernel, std::move(arrays), device.info(),
+                                           launch_of_size);
 }
 
 } // namespace gbench::stream

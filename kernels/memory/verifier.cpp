@@ -5,32 +5,29 @@
 #include "memory/arguments.hpp"
 #include "memory/verifier_arguments.hpp"
 
-/// Calls `visit(line, next)` for the calling thread's part of `count` positions from `first` on.
-/// The addresses of several are computed first, so that their cache misses overlap.
+DEVICE u64* link_in(const CycleArguments& arguments, u64 line) {
+  return reinterpret_cast<u64*>(arguments.first_line + (line * arguments.line_bytes));
+}
+
+/// Calls `visit(link, next)` for the calling thread's lines. It takes them in the order of their
+/// addresses, since the cycle's order would miss every cache and the TLB.
 template <class Visit>
-DEVICE void for_own_links(const CycleArguments& arguments, u64 first, u64 count, Visit visit) {
-  constexpr u64 run = 16;
-  for_own_indices((count + run - 1) / run, [&](u64 index) {
-    u64* lines[run + 1];
-    u64 position = (first + (index * run)) % arguments.cycle.lines;
-    for (u64*& line : lines) {
-      line = reinterpret_cast<u64*>(arguments.first_line +
-                                    (line_at(arguments.cycle, position) * arguments.line_bytes));
-      position = position + 1 < arguments.cycle.lines ? position + 1 : 0;
-    }
-    for (u64 n = 0; n < run && (index * run) + n < count; ++n) {
-      visit(lines[n], reinterpret_cast<u64>(lines[n + 1]));
-    }
+DEVICE void for_own_links(const CycleArguments& arguments, Visit visit) {
+  const Cycle cycle = arguments.cycle;
+  for_own_indices(cycle.lines, [&](u64 line) {
+    const u64 after = position_of(cycle, line) + 1;
+    const u64 next = line_at(cycle, after < cycle.lines ? after : 0);
+    visit(link_in(arguments, line), reinterpret_cast<u64>(link_in(arguments, next)));
   });
 }
 
 DEVICE void link_own_part(const CycleArguments& arguments) {
-  for_own_links(arguments, 0, arguments.cycle.lines, [](u64* line, u64 next) { *line = next; });
+  for_own_links(arguments, [](u64* line, u64 next) { *line = next; });
 }
 
 DEVICE void compare_own_links(const CycleArguments& arguments) {
   Tally<u64> tally;
-  for_own_links(arguments, 0, arguments.cycle.lines, [&](const u64* line, u64 next) {
+  for_own_links(arguments, [&](const u64* line, u64 next) {
     if (*line != next) {
       tally.add(reinterpret_cast<const u8*>(line) - arguments.first_line, next, *line);
     }
@@ -40,9 +37,19 @@ DEVICE void compare_own_links(const CycleArguments& arguments) {
 
 /// Leaves the caches as a walk would, in a fraction of its time, since no load waits for another.
 DEVICE void touch_own_part(const CycleArguments& arguments) {
-  for_own_links(
-      arguments, arguments.position, arguments.count,
-      [](const volatile u64* line, u64 /*next*/) { [[maybe_unused]] const u64 link = *line; });
+  // The addresses of a run are computed first, so that their cache misses overlap.
+  constexpr u64 run = 16;
+  for_own_indices((arguments.count + run - 1) / run, [&](u64 index) {
+    const volatile u64* links[run];
+    u64 position = (arguments.position + (index * run)) % arguments.cycle.lines;
+    for (const volatile u64*& link : links) {
+      link = link_in(arguments, line_at(arguments.cycle, position));
+      position = position + 1 < arguments.cycle.lines ? position + 1 : 0;
+    }
+    for (u64 n = 0; n < run && (index * run) + n < arguments.count; ++n) {
+      [[maybe_unused]] const u64 next = *links[n];
+    }
+  });
 }
 
 /// Computes the sums from the pattern alone, without reading the working set.

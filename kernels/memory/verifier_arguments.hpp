@@ -12,6 +12,11 @@ struct Cycle {
   u64 seed;
 };
 
+constexpr u32 cycle_rounds = 4;
+constexpr u64 cycle_factor = 0xD1342543DE82EF95ULL;
+constexpr u64 inverse_cycle_factor = 0x572B5EE77A54E3BDULL;
+static_assert(cycle_factor * inverse_cycle_factor == 1, "one undoes the other");
+
 /// The line that has that position in the cycle.
 ///
 /// A CPU that misses a line may fetch its neighbour too. So the two lines of a pair are half a lap
@@ -26,12 +31,30 @@ HOST_DEVICE u64 line_at(const Cycle& cycle, u64 position) {
   u64 pair = position - (half * pairs);
   // Each round permutes the numbers up to the mask. Those beyond the last pair are walked through.
   do {
-    for (u32 round = 0; round < 4; ++round) {
-      pair = ((pair * 0xD1342543DE82EF95ULL) + (cycle.seed >> (8 * round))) & mask;
+    for (u32 round = 0; round < cycle_rounds; ++round) {
+      pair = ((pair * cycle_factor) + (cycle.seed >> (8 * round))) & mask;
       pair ^= pair >> ((cycle.bits / 2) + 1);
     }
   } while (pair >= pairs);
   return (2 * pair) + (half ^ (random_word(cycle.seed, pair) & 1U));
+}
+
+/// The inverse of `line_at`.
+HOST_DEVICE u64 position_of(const Cycle& cycle, u64 line) {
+  const u64 pairs = cycle.lines / 2;
+  if (line == 2 * pairs) {
+    return line;
+  }
+  const u64 mask = (u64{1} << cycle.bits) - 1;
+  u64 pair = line / 2;
+  const u64 half = (line ^ random_word(cycle.seed, pair)) & 1U;
+  do {
+    for (u32 round = cycle_rounds; round-- > 0;) {
+      pair ^= pair >> ((cycle.bits / 2) + 1);
+      pair = ((pair - (cycle.seed >> (8 * round))) * inverse_cycle_factor) & mask;
+    }
+  } while (pair >= pairs);
+  return pair + (half * pairs);
 }
 
 struct CycleArguments {

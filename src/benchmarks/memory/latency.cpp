@@ -124,12 +124,12 @@ private:
   /// A sample may be a small part of a lap. So once other code has been over the working set, the
   /// lines are loaded that a long walk would have loaded last. One block does that, as one walks.
   void restore_caches() const {
-    if (bytes_ <= 4 * info_.last_level_cache_bytes) {
-      CycleArguments arguments = cycle_arguments();
-      arguments.count = 2 * cycle_.lines;
-      arguments.position = walked_;
-      touch_({.block = {256, 1, 1}}, arguments);
-    }
+    const std::uint64_t cache_lines = info_.last_level_cache_bytes / info_.line_bytes;
+    CycleArguments arguments = cycle_arguments();
+    // Far beyond the caches, it is enough to fill them with the lines that the walk reaches last.
+    arguments.count = cycle_.lines <= 4 * cache_lines ? 2 * cycle_.lines : 2 * cache_lines;
+    arguments.position = walked_ + (2 * cycle_.lines) - arguments.count;
+    touch_({.block = {256, 1, 1}}, arguments);
   }
 
   [[nodiscard]] CycleArguments cycle_arguments() const {

@@ -26,7 +26,9 @@ namespace {
 /// Some caches keep a part of a working set that is several times their size.
 std::uint64_t beyond_caches(const DeviceInfo& device, const Capacities& capacities) {
   const std::uint64_t factor = device.kind == DeviceKind::gpu ? 16 : 8;
-  const std::uint64_t wanted = std::bit_ceil(std::max(factor * capacities.back(), 256 * mebibyte));
+  // The nearest power of two is taken, since the time to fill and check a set grows with its size.
+  const std::uint64_t wanted =
+      std::bit_floor(std::max(factor * capacities.back() * 3 / 2, 256 * mebibyte));
   const std::uint64_t room = std::bit_floor(device.memory_bytes / 8);
   return room == 0 ? wanted : std::min(wanted, room);
 }

@@ -7,16 +7,21 @@
 constexpr int lanes = 16 / sizeof(Sample);
 using Vector = Pack<Sample, lanes>;
 
+/// The sum of the values in this lane and the lower ones.
+DEVICE u32 sum_up_to_lane(u32 value) {
+#pragma unroll
+  for (u32 distance = 1; distance < warp_size; distance *= 2) {
+    const u32 lower = shuffle_up(value, static_cast<int>(distance));
+    value += threadIdx.x % warp_size >= distance ? lower : 0;
+  }
+  return value;
+}
+
 /// The sum of the values in the block's lower threads. It has a barrier.
 DEVICE u32 sum_below(u32 value, u32* warp_sums) {
   const u32 lane = threadIdx.x % warp_size;
   const u32 warp = threadIdx.x / warp_size;
-  u32 sum = value;
-#pragma unroll
-  for (u32 distance = 1; distance < warp_size; distance *= 2) {
-    const u32 lower = shuffle_up(sum, static_cast<int>(distance));
-    sum += lane >= distance ? lower : 0;
-  }
+  const u32 sum = sum_up_to_lane(value);
   if (lane == warp_size - 1) {
     warp_sums[warp] = sum;
   }
@@ -50,6 +55,7 @@ public:
       __syncthreads();
       const u32 next = memory_.next_tile;
       place_cursors(tile);
+      place_unsent_cursors();
       __syncthreads();
 #pragma unroll
       for (u32 row = 0; row < rows; ++row) {
@@ -79,7 +85,7 @@ private:
   static constexpr u32 unsent_cursors = buckets * copies;
 
   MEMBER void start() {
-    for (u32 i = threadIdx.x; i < unsent_cursors; i += sorting_threads) {
+    for (u32 i = threadIdx.x; i < unsent_cursors + copies; i += sorting_threads) {
       memory_.cursors[i] = 0;
     }
     for (u32 bucket = threadIdx.x; bucket <= buckets; bucket += sorting_threads) {
@@ -177,9 +183,16 @@ private:
     if (threadIdx.x == sorting_threads - 1) {
       start_bucket(buckets);
       memory_.items = place;
-#pragma unroll
-      for (u32 copy = 0; copy < copies; ++copy) {
-        memory_.cursors[unsent_cursors + copy] = place * place_unit;
+    }
+  }
+
+  /// These are placed from the end of the tile, so they need not wait for the sum of the others.
+  MEMBER void place_unsent_cursors() const {
+    if (threadIdx.x < warp_size) {
+      u32* cursor = memory_.cursors + unsent_cursors + (threadIdx.x % copies);
+      const u32 items = sum_up_to_lane(threadIdx.x < copies ? *cursor % place_unit : 0);
+      if (threadIdx.x < copies) {
+        *cursor = (tile_items - items) * place_unit;
       }
     }
   }

@@ -80,7 +80,8 @@ if(CUDAToolkit_FOUND AND GBENCH_HIP_FOUND)
   set(hip "${PROJECT_SOURCE_DIR}/src/backends/hip")
   add_executable(gbench_hip_on_nvidia hip_on_nvidia/main.cpp hip_on_nvidia/platform.cpp
                  ${hip}/api.cpp ${hip}/hip_backend.cpp ${hip}/hip_runtime.cpp ${hip}/hiprtc.cpp)
-  target_compile_definitions(gbench_hip_on_nvidia PRIVATE __HIP_PLATFORM_NVIDIA__ GBENCH_ROCM_ROOT="")
+  target_compile_definitions(gbench_hip_on_nvidia PRIVATE __HIP_PLATFORM_NVIDIA__ GBENCH_ROCM_ROOT=""
+                             GBENCH_CUDA_HEADERS="${CUDAToolkit_BIN_DIR}/../include")
   target_compile_options(gbench_hip_on_nvidia PRIVATE
                          -include "${CMAKE_CURRENT_SOURCE_DIR}/hip_on_nvidia/cuda13.hpp")
   target_include_directories(gbench_hip_on_nvidia SYSTEM PRIVATE "${HIP_INCLUDE_DIR}")
@@ -213,8 +214,7 @@ gbench_test(gpu "[gpu]~[cuda]" ON "cuda|hip")
 gbench_test(gpu-leaks "[gpu-leaks]" ON "cuda|hip")
 gbench_test(gpu-streams "[gpu-streams]" ON "cuda|hip")
 gbench_test(gpu-cuda "[cuda]" ON cuda)
-# The HIP back end finds a user's kernel in AMD's code objects, which NVIDIA's compiler does not make.
-gbench_test(gpu-hip-on-nvidia "[gpu]~[cuda]~[vendor]~[own-gpu]"
+gbench_test(gpu-hip-on-nvidia "[gpu]~[cuda]~[vendor]"
             IF CUDAToolkit_FOUND GBENCH_HIP_FOUND ON cuda
             ENVIRONMENT "GBENCH_BINARY=${CMAKE_CURRENT_BINARY_DIR}/gbench_hip_on_nvidia")
 find_program(COMPUTE_SANITIZER compute-sanitizer)

@@ -58,3 +58,28 @@ inline hipError_t hipGraphInstantiate(hipGraphExec_t* executable, hipGraph_t gra
   return hipCUDAErrorTohipError(cudaGraphInstantiateWithFlags(executable, graph, 0));
 }
 #endif
+
+/// HIP has no call that raises a kernel's shared memory above NVIDIA's default of 48 KiB. These two
+/// wrappers give every kernel as much as an AMD GPU does.
+inline constexpr int amd_shared_bytes = 64 * 1024;
+
+inline hipError_t get_attribute_as_on_amd(int* value, hipDeviceAttribute_t attribute, int device) {
+  const hipError_t result = hipDeviceGetAttribute(value, attribute, device);
+  *value = attribute == hipDeviceAttributeMaxSharedMemoryPerBlock ? amd_shared_bytes : *value;
+  return result;
+}
+
+inline hipError_t get_function_as_on_amd(hipFunction_t* function, hipModule_t module,
+                                         const char* name) {
+  if (const hipError_t result = hipModuleGetFunction(function, module, name);
+      result != hipSuccess) {
+    return result;
+  }
+  int static_bytes = 0;
+  cuFuncGetAttribute(&static_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, *function);
+  return hipCUResultTohipError(cuFuncSetAttribute(
+      *function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, amd_shared_bytes - static_bytes));
+}
+
+#define hipDeviceGetAttribute get_attribute_as_on_amd
+#define hipModuleGetFunction get_function_as_on_amd

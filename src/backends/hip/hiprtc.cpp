@@ -1,6 +1,5 @@
 #include "backends/hip/hiprtc.hpp"
 
-#include "backends/compile/elf.hpp"
 #include "backends/compile/kernel_cache.hpp"
 #include "backends/hip/platform.hpp"
 #include "base/text.hpp"
@@ -55,8 +54,7 @@ Outcome compile_and_name(const std::string& source, const Names& flags,
                   source, expression),
       flags);
   if (outcome.status == 0) {
-    const std::string symbol =
-        elf::function_in_variable(elf::file_within(outcome.output), "gbench_kernel");
+    const std::string symbol = function_in_variable(outcome.output, "gbench_kernel");
     if (symbol.empty()) {
       throw PointFailure("hiprtc's output does not name the kernel; try --compiler hipcc");
     }

@@ -1,5 +1,6 @@
 #include "backends/hip/platform.hpp"
 
+#include "backends/compile/elf.hpp"
 #include "base/text.hpp"
 
 #include <algorithm>
@@ -53,6 +54,10 @@ void complete_description(DeviceInfo& device, const hipDeviceProp_t& properties)
 Names target_flags(const std::string& architecture) {
   return {(HIP_VERSION_MAJOR < 6 ? "--gpu-architecture=" : "--offload-arch=") + architecture,
           "-O3"};
+}
+
+std::string function_in_variable(std::string_view code, const std::string& variable) {
+  return elf::function_in_variable(elf::file_within(code), variable);
 }
 
 void launch_with_events(hipFunction_t function, hipStream_t stream, const Shape& shape,

@@ -14,6 +14,9 @@ void complete_description(DeviceInfo& device, const hipDeviceProp_t& properties)
 /// Returns the flags that make hiprtc compile for the architecture.
 Names target_flags(const std::string& architecture);
 
+/// Returns the name of the function that a variable in hiprtc's output points to, or "".
+std::string function_in_variable(std::string_view code, const std::string& variable);
+
 /// Launches with the events of the dispatch itself. Either may be null.
 void launch_with_events(hipFunction_t function, hipStream_t stream, const Shape& shape,
                         void** buffer, hipEvent_t start, hipEvent_t stop);

@@ -15,14 +15,15 @@ namespace {
 const std::map<std::string, std::vector<Entry>> suites{
     {"quick",
      {{"stream {stream} native",
-       "--kernels [triad] --array-size [{small}-{large}:*2] --timeout 0.15"},
-      {"stream {stream} native", "--kernels [copy] --array-size {large} --timeout 0.3"},
+       "--kernels [triad] --array-size [{small}-{half}:*2] --timeout {briefest}"},
+      {"stream {stream} native", "--kernels [triad] --array-size {large} --timeout {brief}"},
+      {"stream {stream} native", "--kernels [copy] --array-size {large} --timeout {brief}"},
       {"launch-latency {backend}", "--wall --iters 200"},
       {"sleep {backend}", "--duration-us 50 --timeout 0.2"},
-      {"stencils {backend} basic laplacian", "--domain {n} {n} 80 --timeout 0.3"},
-      {"stencils {backend} horizontal-diffusion tuned", "--domain {n} {n} 80 --timeout 0.3"},
-      {"stencils {backend} vertical-advection tuned", "--domain {n} {n} 80 --timeout 0.3"},
-      {"histogram {backend} even native", "--elements {large} --timeout 0.3"},
+      {"stencils {backend} basic laplacian", "--domain {n} {n} 80 --timeout {brief}"},
+      {"stencils {backend} horizontal-diffusion tuned", "--domain {n} {n} 80 --timeout {brief}"},
+      {"stencils {backend} vertical-advection tuned", "--domain {n} {n} 80 --timeout {brief}"},
+      {"histogram {backend} even native", "--elements {large} --timeout {brief}"},
       {"transfer {backend} copy-engine", "--direction [h2d,d2h] --size 64MiB --timeout 0.1"},
       {"memory {backend}", "--size levels"},
       {"compute {backend} vector", "--dtype [float64,float32] --timeout 0.05"},
@@ -76,13 +77,18 @@ std::vector<Entry> entries(const std::string& name, const DeviceInfo& device) {
   const std::uint64_t large =
       std::min(beyond_cache, std::bit_floor(std::max<std::uint64_t>(memory / 64, 1U << 16)));
   const std::uint64_t small =
-      std::min(large, std::bit_ceil(static_cast<std::uint64_t>(device.units) * 512));
+      std::min(large / 2, std::bit_ceil(static_cast<std::uint64_t>(device.units) * 512));
   const std::uint64_t cpu_domain = device.units >= 8 ? 512 : 256;
+  // A CPU's samples seldom converge, so its rows take their whole time-out, and more for checking.
+  const double brief = gpu ? 0.3 : 0.1;
+  const double briefest = gpu ? 0.15 : 0.03;
   const auto fill = [&](const std::string& text) {
     return fmt::format(fmt::runtime(text), fmt::arg("backend", gpu ? "cuda-hip" : "openmp"),
                        fmt::arg("stream", gpu ? "cuda-hip" : "mc-calpin"), fmt::arg("small", small),
                        fmt::arg("types", gpu ? "" : "--dtype [float64,float32,int32]"),
-                       fmt::arg("large", large), fmt::arg("pixels", large / 4),
+                       fmt::arg("large", large), fmt::arg("half", large / 2),
+                       fmt::arg("brief", brief), fmt::arg("briefest", briefest),
+                       fmt::arg("pixels", large / 4),
                        fmt::arg("n", widest_domain(gpu ? 1024 : cpu_domain, 8, memory)),
                        fmt::arg("widest", widest_domain(1024, 4, memory)));
   };

@@ -232,6 +232,15 @@ def planted(device: Device) -> list[Planted]:
                 [source.at_start(if_back_to_back("return;", first=3))],
             ),
             Planted(
+                "batch",
+                "write leaves out its first element back to back",
+                command("write", ONE_THREAD),
+                [
+                    source.at_start("bool skips = false;" + if_back_to_back("skips = true;")),
+                    before(source.file, "a[i] = apply_at<op>(a, b, c, i);", "if (i > 0 || !skips)"),
+                ],
+            ),
+            Planted(
                 "kept result",
                 "dot keeps the first sum of its last three terms",
                 command("dot", "--array-size 1000003"),

@@ -27,16 +27,26 @@ public:
     add(Pack<Sample, 1>{x}, [=](int /*lane*/) { return channel; });
   }
 
+  /// Every thread of the warp must call it.
   MEMBER void finish() const {
+    if constexpr (Tally::minds_repeats) {
 #pragma unroll
-    for (const Streak& streak : streaks_) {
-      tally_.add(Pack<Increment, 1>{streak.rest()});
+      for (const Streak& streak : streaks_) {
+        tally_.add(Pack<Increment, 1>{merged_with_first_lane(streak.rest())});
+      }
     }
   }
 
 private:
   [[nodiscard]] MEMBER u32 channel_of(int lane) const {
     return (first_channel_ + (lane % channels)) % channels;
+  }
+
+  /// Most threads end with the same frequent slot, and would queue at its global count.
+  DEVICE Increment merged_with_first_lane(Increment own) {
+    const bool is_same = own.slot == shuffle_word_from(own.slot, 0);
+    const u32 sum = lane_sum<warp_size>(is_same ? own.count : 0);
+    return {own.slot, threadIdx.x % warp_size == 0 ? sum : (is_same ? 0 : own.count)};
   }
 
   /// A sample that does not count gets any bin.

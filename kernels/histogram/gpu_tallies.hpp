@@ -82,7 +82,7 @@ private:
 };
 
 /// Several slots in a word. A field may overflow into its neighbours: the thread that causes this
-/// has seen the whole word before and after, and makes up the difference in the global counts.
+/// has seen the whole word, and makes up the difference in the global counts.
 template <u32 bits>
 class PackedTally {
 public:
@@ -112,7 +112,7 @@ public:
     if ((cleared & top_bits) != 0) {
 #pragma unroll
       for (int i = 0; i < size; ++i) {
-        make_up(increments.lane[i], before[i]);
+        follow_carries(increments.lane[i], before[i]);
       }
     }
   }
@@ -120,9 +120,13 @@ public:
   template <class Take>
   MEMBER void drain(Take take) const {
     for (u32 slot = threadIdx.x; slot < memory_.slots; slot += blockDim.x) {
-      const bool owns_line = overflows_ != nullptr && *line_of(slot) == slot + 1;
-      take(slot, field(memory_.words[word_of(slot)], slot) +
-                     (owns_line ? line_of(slot)[overflow_lines] : 0));
+      take(slot, field(memory_.words[word_of(slot)], slot));
+    }
+    for (u32 line = threadIdx.x; overflows_ != nullptr && line < overflow_lines;
+         line += blockDim.x) {
+      if (overflows_[line] != 0) {
+        correct_counts(overflows_[line] - 1, overflows_[overflow_lines + line]);
+      }
     }
   }
 
@@ -138,47 +142,54 @@ private:
   DEVICE u32 word_of(u32 slot) { return (slot / row_slots * spacing) | (slot % spacing); }
   DEVICE u32 shift(u32 slot) { return slot / spacing % fields * bits; }
   DEVICE u32 field(u32 word, u32 slot) { return (word >> shift(slot)) & full; }
+  DEVICE bool is_top_field(u32 slot) { return shift(slot) == 32 - bits; }
 
   /// As a real loop around an atomic, this would split a warp for good, at five times the cost.
-  MEMBER void make_up(Increment increment, u32 before) const {
-    const auto [slot, count] = increment;
-    if (field(before, slot) + count <= full) {
-      return;
-    }
-    const u32 after = before + (count << shift(slot));
+  MEMBER void follow_carries(Increment increment, u32 before) const {
+    auto [slot, carries] = increment;
 #pragma unroll
-    for (u32 place = 0; place < fields; ++place) {
-      const u32 other = (slot / row_slots * row_slots) + (slot % spacing) + (place * spacing);
-      const Counter missing = static_cast<Counter>(other == slot ? count : 0) +
-                              field(before, other) - field(after, other);
-      if (missing != 0 && other < memory_.slots) {
-        correct(other, missing);
+    for (u32 step = 0; step < fields; ++step) {
+      carries = (field(before, slot) + carries) >> bits;
+      if (carries == 0) {
+        return;
       }
+      keep_carries(slot, carries);
+      if (is_top_field(slot)) {
+        return;
+      }
+      slot += spacing;
     }
-  }
-
-  [[nodiscard]] MEMBER u32* line_of(u32 slot) const {
-    return overflows_ + ((slot * 0x9E3779B1U) / (~0U / overflow_lines + 1));
   }
 
   /// Bytes overflow so often that all blocks would queue at the frequent slots' global counts. So
-  /// the first slot to reach a line of a small cache keeps its corrections there.
-  MEMBER void correct(u32 slot, Counter missing) const {
+  /// the first slot to reach a line of a small cache keeps its carries there.
+  MEMBER void keep_carries(u32 slot, u32 carries) const {
     if (bits == 8 && overflows_ != nullptr) {
-      u32 owner = *static_cast<volatile u32*>(line_of(slot));
-      owner = owner != 0 ? owner : atomicCAS(line_of(slot), 0U, slot + 1);
+      u32* line = overflows_ + ((slot * 0x9E3779B1U) / (~0U / overflow_lines + 1));
+      const u32 owner = atomicCAS(line, 0U, slot + 1);
       if (owner == 0 || owner == slot + 1) {
-        atomicAdd(line_of(slot) + overflow_lines, static_cast<u32>(missing));
+        atomicAdd(line + overflow_lines, carries);
         return;
       }
     }
-    atomicAdd(memory_.counts + slot, missing);
+    correct_counts(slot, carries);
+  }
+
+  /// A carry takes a whole field's worth from its slot, and gives the next field 1 too much.
+  MEMBER void correct_counts(u32 slot, u32 carries) const {
+    if (slot < memory_.slots) {
+      atomicAdd(memory_.counts + slot, static_cast<Counter>(carries) << bits);
+    }
+    if (!is_top_field(slot) && slot + spacing < memory_.slots) {
+      atomicAdd(memory_.counts + slot + spacing, Counter{0} - carries);
+    }
   }
 
   TallyMemory memory_;
   /// A count of 0 is added here, which spares a branch. Each lane has a bank to itself.
   u32 idle_word_;
-  /// The owners of the cache's lines, and then their sums. It is null if there is no room for it.
+  /// The owners of the cache's lines, and then their carries. It is null if there is no room for
+  /// it.
   u32* overflows_ = nullptr;
 };
 

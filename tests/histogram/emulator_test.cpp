@@ -22,6 +22,10 @@ TEST_CASE("packed counts survive their overflow", "[histogram-emulator]") {
   run_ok(sandbox, "histogram cuda-hip even --elements 700001 --bins [1,2,7] --entropy [1,0.544,0] "
                   "--private-counts [8-bit,16-bit] --counter-type int64" +
                       one_shape);
+  // Here a carry may run through a whole word, and more bins overflow than the cache has lines.
+  run_ok(sandbox, "histogram cuda-hip even --elements 700001 --bins [100,500] --private-counts "
+                  "8-bit --distribution [bits,zipf,sorted] --counter-type [int32,int64]" +
+                      one_shape);
 }
 
 TEST_CASE("buckets take spread samples, and the cache takes the others", "[histogram-emulator]") {

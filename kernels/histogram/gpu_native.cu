@@ -46,7 +46,8 @@ private:
   DEVICE Increment merged_with_first_lane(Increment own) {
     const bool is_same = own.slot == shuffle_word_from(own.slot, 0);
     const u32 sum = lane_sum<warp_size>(is_same ? own.count : 0);
-    return {own.slot, threadIdx.x % warp_size == 0 ? sum : (is_same ? 0 : own.count)};
+    const u32 left = is_same ? 0 : own.count;
+    return {own.slot, threadIdx.x % warp_size == 0 ? sum : left};
   }
 
   /// A sample that does not count gets any bin.

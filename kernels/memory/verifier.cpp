@@ -14,10 +14,23 @@ DEVICE u64* link_in(const CycleArguments& arguments, u64 line) {
 template <class Visit>
 DEVICE void for_own_links(const CycleArguments& arguments, Visit visit) {
   const Cycle cycle = arguments.cycle;
-  for_own_indices(cycle.lines, [&](u64 line) {
-    const u64 after = position_of(cycle, line) + 1;
-    const u64 next = line_at(cycle, after < cycle.lines ? after : 0);
+  const u64 pairs = cycle.lines / 2;
+  const auto line_after = [&](u64 position) {
+    return line_at(cycle, position + 1 < cycle.lines ? position + 1 : 0);
+  };
+  const auto visit_link = [&](u64 line, u64 next) {
     visit(link_in(arguments, line), reinterpret_cast<u64>(link_in(arguments, next)));
+  };
+  for_own_indices(cycle.lines - pairs, [&](u64 pair) {
+    const u64 position = position_of(cycle, 2 * pair);
+    const u64 next = line_after(position);
+    visit_link(2 * pair, next);
+    if (pair < pairs) {
+      // The lines of a pair lead to those of another, except where half a lap ends.
+      const u64 other = (2 * pair) + 1;
+      const bool ends_half = position + 1 == pairs || position + 1 == 2 * pairs;
+      visit_link(other, ends_half ? line_after(position_of(cycle, other)) : next ^ 1U);
+    }
   });
 }
 

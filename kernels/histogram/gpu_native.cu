@@ -29,11 +29,10 @@ public:
 
   /// Every thread of the warp must call it.
   MEMBER void finish() const {
-    if constexpr (Tally::minds_repeats) {
 #pragma unroll
-      for (const Streak& streak : streaks_) {
-        tally_.add(Pack<Increment, 1>{merged_with_first_lane(streak.rest())});
-      }
+    for (const Streak& streak : streaks_) {
+      const Increment rest = streak.rest();
+      tally_.add(Pack<Increment, 1>{Tally::overflows_often ? merged_with_first_lane(rest) : rest});
     }
   }
 
@@ -42,7 +41,8 @@ private:
     return (first_channel_ + (lane % channels)) % channels;
   }
 
-  /// Most threads end with the same frequent slot, and would queue at its global count.
+  /// Most threads end with the same frequent slot. If each overflowed it, they would queue at its
+  /// global count.
   DEVICE Increment merged_with_first_lane(Increment own) {
     const bool is_same = own.slot == shuffle_word_from(own.slot, 0);
     const u32 sum = lane_sum<warp_size>(is_same ? own.count : 0);

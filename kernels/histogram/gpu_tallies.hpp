@@ -27,6 +27,7 @@ class WordTally {
 public:
   /// Lanes that increment one word are served together, so a frequent slot costs nothing more.
   static constexpr bool minds_repeats = false;
+  static constexpr bool overflows_often = false;
 
   MEMBER explicit WordTally(const TallyMemory& memory)
       : memory_(memory), own_(memory.words + (threadIdx.x & (memory.copies - 1))) {}
@@ -87,6 +88,7 @@ template <u32 bits>
 class PackedTally {
 public:
   static constexpr bool minds_repeats = true;
+  static constexpr bool overflows_often = bits == 8;
 
   MEMBER explicit PackedTally(const TallyMemory& memory)
       : memory_(memory), idle_word_(threadIdx.x % 32 % memory.word_count) {
@@ -198,6 +200,7 @@ private:
 class CachedTally {
 public:
   static constexpr bool minds_repeats = true;
+  static constexpr bool overflows_often = false;
 
   /// The words are a power of two: the lines' owners, each its slot + 1, and then their counts.
   /// Line 0 never gets an owner. It counts the misses, which spares the hits a branch.

@@ -148,8 +148,7 @@ private:
   [[nodiscard]] MEMBER u32 piece_of(f32 from_first) const {
     const auto bits = bit_cast<i32>(from_first);
     const u32 above = static_cast<u32>(bits > lowest_ ? bits : lowest_) - static_cast<u32>(lowest_);
-    // Left alone, the compiler would work out the line's address from the whole product.
-    return opaque(static_cast<u32>((u64{above} * pieces_per_bit_) >> 32U));
+    return static_cast<u32>((u64{above} * pieces_per_bit_) >> 32U);
   }
 
   /// Whether a sample of the levels lies within a bin of one straight line. `strays` starts as 0.
